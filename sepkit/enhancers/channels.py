@@ -1,0 +1,71 @@
+"""A method, its options and one recording's layout, checked and ready to clean blocks."""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sepkit.enhancers.blocks import split
+from sepkit.enhancers.model import MagnitudeModel, Setting
+from sepkit.enhancers.pipeline import Block, clean_block
+from sepkit.enhancers.table import Method, choose_method
+from sepkit.samples import as_samples, check_sample_rate
+
+_MIN_NOISE_SECONDS = 0.1
+
+
+class Channels:
+    """One model for each channel. Channels are never mixed, so nothing can cancel."""
+
+    def __init__(
+        self,
+        n_channels: int,
+        sample_rate: int,
+        method: str | Method | None,
+        noise: ArrayLike | None,
+        max_attenuation_db: float | None,
+        options: Mapping[str, Any],
+    ) -> None:
+        self.sample_rate = rate = check_sample_rate(sample_rate)
+        method = choose_method(method, with_noise=noise is not None)
+        options = method.check_options(options)
+        if max_attenuation_db is not None and not (
+            isinstance(max_attenuation_db, Real) and max_attenuation_db >= 0
+        ):
+            raise ValueError(f"max_attenuation_db must be 0 or more, not {max_attenuation_db!r}")
+        noises = [None] * n_channels if noise is None else _noise_channels(noise, n_channels, rate)
+        self.models = [method.build(Setting(rate, sample), **options) for sample in noises]
+
+        model = self.models[0]
+        limit = model.max_attenuation_db if max_attenuation_db is None else max_attenuation_db
+        self.floor = 10 ** (-float(limit) / 20)
+        self.analysis = model.analysis if isinstance(model, MagnitudeModel) else None
+        # Whole hops, so that every block shares one grid of frames.
+        self.hop = self.analysis.hop(rate) if self.analysis else 1
+        self.step = self.hop * math.ceil(model.block_seconds * rate / self.hop)
+        self.overlap = self.hop * math.ceil(model.overlap_seconds * rate / self.hop)
+
+    def clean(self, chunks: Iterable[np.ndarray]) -> Iterator[list[Block]]:
+        """For each block of a (samples, channels) stream, the result of every channel."""
+        for block in split(chunks, self.step, self.overlap):
+            yield [
+                clean_block(np.ascontiguousarray(signal), self.sample_rate, model, self.floor)
+                for signal, model in zip(block.T, self.models, strict=True)
+            ]
+
+
+def _noise_channels(noise: ArrayLike, n_channels: int, sample_rate: int) -> list[np.ndarray]:
+    """Each channel's own noise if the layouts match; otherwise all of the sample, end to end."""
+    samples = as_samples(noise, "noise")
+    if len(samples) < _MIN_NOISE_SECONDS * sample_rate:
+        raise ValueError(f"the noise sample is too short; give {_MIN_NOISE_SECONDS} s or more")
+    columns = samples.reshape(len(samples), -1).T
+    sounding = np.ptp(columns, axis=1) > 0
+    if not sounding.any():
+        raise ValueError("the noise sample is digital silence; choose a part that has the noise")
+    if len(columns) == n_channels and sounding.all():
+        return list(columns)
+    return [columns[sounding].ravel()] * n_channels

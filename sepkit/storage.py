@@ -1,0 +1,63 @@
+"""Files that appear whole or not at all, and the versioned `.npz` of dictionaries and weights."""
+
+import json
+import os
+import secrets
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def atomic_path(path: PathLike) -> Iterator[Path]:
+    """Give a temporary path to write to, which becomes `path` only if the block succeeds."""
+    target = Path(path)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    temporary = target.with_name(f".sepkit-{secrets.token_hex(6)}.part")
+    try:
+        yield temporary
+        with temporary.open("rb+") as file:
+            os.fsync(file.fileno())
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def save_archive(
+    path: PathLike, kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, Any]
+) -> None:
+    """Write `arrays`, and a JSON `header` that names the format, as an `.npz` without pickle."""
+    text = json.dumps({"format": f"sepkit {kind}", "version": version, **header})
+    with atomic_path(path) as temporary, temporary.open("wb") as file:
+        np.savez_compressed(file, header=np.array(text), **arrays)
+
+
+def load_archive(
+    path: PathLike, kind: str, version: int
+) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """Read what `save_archive` wrote, with format `version` or an earlier one."""
+    with Path(path).open("rb") as file:
+        try:
+            with np.load(file, allow_pickle=False) as archive:
+                arrays = dict(archive)
+            header = json.loads(str(arrays.pop("header")))
+            found_kind, found_version = header["format"], int(header["version"])
+        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+            raise ValueError(
+                f"{path} is damaged, or is not a sepkit {kind} file; make one with `sepkit learn`"
+            ) from error
+    if found_kind != f"sepkit {kind}":
+        raise ValueError(f"{path} is a {found_kind} file; this needs a sepkit {kind} file")
+    if found_version > version:
+        raise ValueError(
+            f"{path} has {kind} format {found_version}, newer than this sepkit reads "
+            f"({version}); upgrade sepkit"
+        )
+    return header, arrays
