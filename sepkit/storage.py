@@ -61,3 +61,12 @@ def load_archive(
             f"({version}); upgrade sepkit"
         )
     return header, arrays
+
+
+def describe_error(error: BaseException) -> str:
+    """One line for a user: the system's errors without their numbers, and the rest as they are."""
+    if isinstance(error, MemoryError):
+        return "out of memory; close other programs, or use a shorter input"
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return " ".join(str(error).splitlines())
