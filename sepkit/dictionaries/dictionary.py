@@ -61,15 +61,16 @@ class Dictionary:
         kept = norms >= 0.1 * norms.max()
         return atoms[:, kept] / norms[kept]
 
-    def save(self, path: PathLike) -> None:
-        """Write a versioned `.npz` without pickle."""
+    def save(self, path: PathLike, *, half_precision: bool = False) -> None:
+        """Write a versioned `.npz` without pickle; `half_precision` keeps three digits."""
         header = {
             "sample_rate": self.sample_rate,
             "analysis": asdict(self.analysis),
             "n_frames": self.n_frames,
             "origin": dict(self.origin),
         }
-        save_archive(path, "dictionary", FORMAT_VERSION, header, {"atoms": self.atoms})
+        atoms = self.atoms.astype(np.float16) if half_precision else self.atoms
+        save_archive(path, "dictionary", FORMAT_VERSION, header, {"atoms": atoms})
 
     @classmethod
     def load(cls, path: PathLike) -> "Dictionary":

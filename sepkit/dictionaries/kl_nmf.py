@@ -1,0 +1,101 @@
+"""Sparse non-negative matrix factorisation with the Kullback-Leibler divergence (lesson 05).
+
+    minimise  sum(V log(V / WH) - V + WH) + sum_k sparsity_k |w_k| sum_t H[k, t]   over W, H >= 0
+
+Weighting the penalty by the atom's norm is the same as holding atoms at unit norm: the penalty
+cannot be dodged by growing W and shrinking H. With R = V / WH, each factor is multiplied by the
+negative part of its gradient over the positive part (Lee and Seung 2001):
+
+    H <- H (W'R) / (W'1 + sparsity)          W <- W (RH') / (1H' + W sparsity H1)
+
+These are gradient steps on log H and log W, so Nesterov's momentum applies there: each update starts
+from a point further along the last move. That takes about a third of the iterations.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sepkit.dictionaries.factors import Callback, Factors, exemplars, unit_columns
+
+# Entries stay above this: zeros could never grow again, and subnormal floats are very slow.
+_FLOOR = 1e-7
+
+
+def kl_nmf(
+    V: ArrayLike,
+    n_atoms: int,
+    *,
+    sparsity: float = 1.0,
+    n_iter: int = 60,
+    seed: int = 0,
+    callback: Callback | None = None,
+) -> Factors:
+    """Learn `n_atoms` atoms for a non-negative V (features, observations), from exemplars."""
+    V = np.asarray(V, np.float32)
+    W = exemplars(V, n_atoms, seed)
+    W += 0.1 * W.mean(axis=1, keepdims=True)
+    return fit_kl(V, W, sparsity=sparsity, n_iter=n_iter, callback=callback)
+
+
+def fit_kl(
+    V: ArrayLike,
+    W: ArrayLike,
+    *,
+    n_fixed: int = 0,
+    sparsity: ArrayLike = 1.0,
+    n_iter: int = 60,
+    momentum: float = 0.85,
+    callback: Callback | None = None,
+) -> Factors:
+    """Fit V ~ WH from the atoms W, of which the first `n_fixed` do not change.
+
+    `sparsity` is one weight, or one for each atom. `momentum=0` gives the plain updates.
+    The history has the objective at the point that each iteration starts from.
+    """
+    V, W = np.asarray(V, np.float32), np.asarray(W, np.float32)
+    if V.ndim != 2 or W.ndim != 2 or len(V) != len(W) or not V.size or not W.size:
+        raise ValueError(f"V and W must be matrices with equal rows, not {V.shape} and {W.shape}")
+    if not all(0 <= A.min() <= A.max() < np.inf for A in (V, W, np.asarray(sparsity))):
+        raise ValueError("NMF needs finite, non-negative data, atoms and sparsity")
+    scale = float(V.mean(dtype=np.float64)) or 1.0
+    V = np.maximum(V / scale, _FLOOR, order="C")
+    W = np.maximum(unit_columns(W), _FLOOR)
+    weights = np.broadcast_to(np.asarray(sparsity, np.float32), W.shape[1])
+    H = np.tile(V.sum(axis=0) / (W.sum() + weights.sum()), (W.shape[1], 1))
+    free = slice(n_fixed, None)
+    last_H, last_W = H.copy(), W[:, free].copy()
+    R, work, total = np.empty_like(V), np.empty_like(V), V.sum(dtype=np.float64)
+    history: list[float] = []
+
+    for iteration in range(n_iter):
+        push = min(iteration / (iteration + 3), momentum) if iteration > 1 else 0.0
+        cost = W.sum(axis=0) + weights
+
+        _extrapolate(H, last_H, push)
+        np.divide(V, np.matmul(W, H, out=R), out=R)
+        misfit = np.vecdot(V, np.log(R, out=work)).sum(dtype=np.float64) - total
+        history.append(scale * float(misfit + cost @ H.sum(axis=1)))
+        H *= (W / cost).T @ R
+        np.maximum(H, _FLOOR, out=H)
+
+        if n_fixed < W.shape[1]:
+            atoms = W[:, free]  # a view, so W changes with it
+            _extrapolate(atoms, last_W, push)
+            np.divide(V, np.matmul(W, H, out=R), out=R)
+            atoms *= R @ H[free].T / H[free].sum(axis=1) / (1 + weights[free] * unit_columns(atoms))
+            norms = np.linalg.norm(np.maximum(atoms, _FLOOR, out=atoms), axis=0)
+            atoms /= norms
+            H[free] *= norms[:, None]
+        if callback:
+            callback(W)
+    return Factors(W, H * scale, history)
+
+
+def _extrapolate(factor: np.ndarray, last: np.ndarray, push: float) -> None:
+    """In place: factor <- factor (factor / last)^push, and last <- factor as it was."""
+    move = factor / last
+    last[:] = factor
+    if push:
+        np.log(np.clip(move, 0.7, 1.5, out=move), out=move)
+        move *= push
+        factor *= np.exp(move, out=move)
