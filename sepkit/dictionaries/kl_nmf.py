@@ -3,19 +3,20 @@
     minimise  sum(V log(V / WH) - V + WH) + sum_k sparsity_k |w_k| sum_t H[k, t]   over W, H >= 0
 
 Weighting the penalty by the atom's norm is the same as holding atoms at unit norm: the penalty
-cannot be dodged by growing W and shrinking H. With R = V / WH, each factor is multiplied by the
-negative part of its gradient over the positive part (Lee and Seung 2001):
+cannot be dodged by growing W and shrinking H. With R = V / WH, each update minimises an upper bound
+of the objective, and is Lee and Seung's (2001) when the sparsity is zero:
 
-    H <- H (W'R) / (W'1 + sparsity)          W <- W (RH') / (1H' + W sparsity H1)
+    H <- H (W'R) / (W'1 + sparsity)
+    W <- the positive root of  sparsity W^2 + W = A,  where  A = W (RH') / (1H')
 
-These are gradient steps on log H and log W, so Nesterov's momentum applies there: each update starts
-from a point further along the last move. That takes about a third of the iterations.
+These are gradient steps on log H and log W, so Nesterov's momentum applies there: each update
+starts from a point further along the last move. That takes about a third of the iterations.
 """
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sepkit.dictionaries.factors import Callback, Factors, exemplars, unit_columns
+from sepkit.dictionaries.factors import Callback, Factors, as_matrix, exemplars, unit_columns
 
 # Entries stay above this: zeros could never grow again, and subnormal floats are very slow.
 _FLOOR = 1e-7
@@ -31,7 +32,7 @@ def kl_nmf(
     callback: Callback | None = None,
 ) -> Factors:
     """Learn `n_atoms` atoms for a non-negative V (features, observations), from exemplars."""
-    V = np.asarray(V, np.float32)
+    V = as_matrix(V)
     W = exemplars(V, n_atoms, seed)
     W += 0.1 * W.mean(axis=1, keepdims=True)
     return fit_kl(V, W, sparsity=sparsity, n_iter=n_iter, callback=callback)
@@ -82,7 +83,9 @@ def fit_kl(
             atoms = W[:, free]  # a view, so W changes with it
             _extrapolate(atoms, last_W, push)
             np.divide(V, np.matmul(W, H, out=R), out=R)
-            atoms *= R @ H[free].T / H[free].sum(axis=1) / (1 + weights[free] * unit_columns(atoms))
+            curvature = weights[free] / np.linalg.norm(atoms, axis=0)
+            A = atoms * (R @ H[free].T) / H[free].sum(axis=1)
+            atoms[:] = 2 * A / (1 + np.sqrt(1 + 4 * curvature * A))
             norms = np.linalg.norm(np.maximum(atoms, _FLOOR, out=atoms), axis=0)
             atoms /= norms
             H[free] *= norms[:, None]

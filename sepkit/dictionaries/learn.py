@@ -1,0 +1,131 @@
+"""`learn_dictionary`: from recordings to a Dictionary, by any of the learners (lesson 05)."""
+
+import math
+from collections.abc import Callable, Iterable
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from tqdm import tqdm
+
+from sepkit.dictionaries.dictionary import Dictionary
+from sepkit.dictionaries.factors import Factors
+from sepkit.dictionaries.idl import idl
+from sepkit.dictionaries.kl_nmf import kl_nmf
+from sepkit.dictionaries.ksvd import ksvd
+from sepkit.dictionaries.observations import draw_observations
+from sepkit.samples import check_sample_rate
+from sepkit.solvers.matching_pursuit import omp
+from sepkit.stft import Analysis
+
+# Each learner, with its own options and their defaults for magnitudes.
+LEARNERS: dict[str, tuple[Callable[..., Factors], dict[str, Any]]] = {
+    "ksvd": (ksvd, {"n_iter": 30, "n_nonzero": 3}),
+    "idl": (idl, {"n_iter": 15, "n_nonzero": 3, "incoherence": 0.01}),
+    "nmf": (kl_nmf, {"n_iter": 40, "sparsity": 5.0}),
+}
+DEFAULT_ANALYSIS = Analysis(frame_ms=64, hop_ms=16)
+_HELD_OUT_ATOMS = 5
+
+
+def learn_dictionary(
+    recordings: Iterable[ArrayLike] | np.ndarray,
+    sample_rate: int,
+    algorithm: str = "ksvd",
+    n_atoms: int = 512,
+    *,
+    analysis: Analysis = DEFAULT_ANALYSIS,
+    n_frames: int = 1,
+    max_observations: int = 12_000,
+    seed: int = 0,
+    progress: bool = False,
+    **options: float,
+) -> Dictionary:
+    """Learn `n_atoms` atoms of `n_frames` magnitude spectra from recordings of one source.
+
+    `recordings` is one array of (samples,) or (samples, channels), or any iterable of them, which
+    is read once, after the other arguments are checked. `options` are the learner's (`LEARNERS`).
+
+    The result's `origin` has the arguments and "held_out_error": |X - DC| / |X| for blocks that the
+    learner never saw, coded by OMP with 5 atoms. "held_out_history" has it for every iteration.
+    """
+    sample_rate = check_sample_rate(sample_rate)
+    counts = {"n_atoms": n_atoms, "n_frames": n_frames, "max_observations": max_observations}
+    settings = _check_settings(algorithm, {**counts, "seed": seed}, options)
+    if isinstance(recordings, np.ndarray):
+        recordings = [recordings]
+    data = draw_observations(recordings, sample_rate, analysis, n_frames, max_observations, seed)
+    if not data.seconds:
+        raise ValueError("there is nothing to learn from: the recordings are empty or silent")
+    if not data.held_out.size:
+        raise ValueError("the recordings are too short to learn from; give a second or more")
+    if data.training.shape[1] < n_atoms:
+        raise ValueError(
+            f"{data.seconds:.1f} s of sound is too little for {n_atoms} atoms; give more "
+            f"recordings, or ask for {data.training.shape[1]} atoms at most"
+        )
+
+    learner, defaults = LEARNERS[algorithm]
+    errors: list[float] = []
+    with tqdm(
+        total=settings["n_iter"], desc=f"Learning ({algorithm})", disable=not progress
+    ) as bar:
+
+        def report(atoms: np.ndarray) -> None:
+            errors.append(round(coding_error(data.held_out, atoms), 5))
+            bar.set_postfix_str(f"held-out error {errors[-1]:.3f}", refresh=False)
+            bar.update()
+
+        chosen = {name: settings[name] for name in defaults}
+        factors = learner(data.training, n_atoms, seed=seed, callback=report, **chosen)
+
+    # Methods with non-negative codes need each atom to point the way that it is mostly used.
+    atoms = factors.atoms * np.where(factors.codes.sum(axis=1) < 0, -1, 1)
+    origin = {
+        "algorithm": algorithm,
+        **settings,
+        "seconds": round(data.seconds, 1),
+        "observations": data.training.shape[1],
+        "held_out_error": errors[-1],
+        "held_out_history": errors,
+    }
+    return Dictionary(atoms, sample_rate, analysis, settings["n_frames"], origin)
+
+
+def coding_error(X: np.ndarray, D: np.ndarray, n_nonzero: int = _HELD_OUT_ATOMS) -> float:
+    """|X - DC| / |X|, where C is the OMP code of X with `n_nonzero` atoms."""
+    codes = omp(X, D, min(n_nonzero, D.shape[1]))
+    return float(np.linalg.norm(X - D @ codes) / np.linalg.norm(X))
+
+
+def _check_settings(
+    algorithm: str, counts: dict[str, int], options: dict[str, float]
+) -> dict[str, Any]:
+    """All the numbers, with defaults filled in, as plain Python values."""
+    if algorithm not in LEARNERS:
+        raise ValueError(f"unknown algorithm {algorithm!r}; choose from {', '.join(LEARNERS)}")
+    defaults = LEARNERS[algorithm][1]
+    for name in options.keys() - defaults.keys():
+        raise ValueError(f"{algorithm} has no option {name!r}; it has {', '.join(defaults)}")
+
+    settings = {**counts, **defaults, **options}
+    for name, value in settings.items():
+        whole, least = not isinstance(defaults.get(name), float), 0
+        if whole and name != "seed":
+            least = 1
+        if not (
+            isinstance(value, Integral if whole else Real) and least <= float(value) < math.inf
+        ):
+            noun = "a whole number" if whole else "a number"
+            raise ValueError(f"{name} must be {noun}, {least} or more, not {value!r}")
+        settings[name] = int(value) if whole else float(value)
+
+    if "n_nonzero" in defaults and "n_nonzero" not in options:
+        settings["n_nonzero"] = min(settings["n_nonzero"], settings["n_atoms"])
+    for smaller, larger in ("n_nonzero", "n_atoms"), ("n_atoms", "max_observations"):
+        if settings.get(smaller, 0) > settings[larger]:
+            raise ValueError(
+                f"{smaller} ({settings[smaller]}) cannot exceed {larger} ({settings[larger]})"
+            )
+    return settings
