@@ -120,13 +120,23 @@ def stft(signal: np.ndarray, sample_rate: int, analysis: Analysis) -> np.ndarray
     return np.fft.rfft(frames * (window * len(window)), norm="forward").T
 
 
-def istft(spectrum: np.ndarray, sample_rate: int, analysis: Analysis, n_samples: int) -> np.ndarray:
-    """The signal whose STFT is nearest to `spectrum`: sum_t w x_t / sum_t w^2."""
+def istft(
+    spectrum: np.ndarray,
+    sample_rate: int,
+    analysis: Analysis,
+    n_samples: int,
+    synthesis_window: bool = True,
+) -> np.ndarray:
+    """The signal whose STFT is nearest to `spectrum`: sum_t w x_t / sum_t w^2.
+
+    Without a `synthesis_window` it is the plain overlap-add, sum_t x_t / sum_t w.
+    """
     window = analysis.window_samples(sample_rate).astype(spectrum.real.dtype)
     hop = analysis.hop(sample_rate)
     frames = np.fft.irfft(spectrum.T, len(window))
-    frames *= window
-    weight = overlap_add(np.broadcast_to(window**2, frames.shape), hop, n_samples)
+    synthesis = window if synthesis_window else np.sign(window)
+    frames *= synthesis
+    weight = overlap_add(np.broadcast_to(window * synthesis, frames.shape), hop, n_samples)
     return overlap_add(frames, hop, n_samples) / weight
 
 

@@ -51,6 +51,7 @@ class MagnitudeModel(Model):
     analysis: Analysis
     estimate: Callable[[np.ndarray], Estimate]
     max_bins: int | None = None
+    synthesis_window: bool = True
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,7 @@ def clean_block(
     if len(gain) < len(spectrum):
         spectrum[len(gain) :, frames] *= _top_band_gain(gain, mixture)
     spectrum[:, ~sounding] *= floor
-    speech = restore(istft(spectrum, sample_rate, analysis, len(signal)))
+    speech = restore(istft(spectrum, sample_rate, analysis, len(signal), model.synthesis_window))
     parts = {"mixture": mixture, "gain": gain, **estimate.parts}
     return Block(speech, parts, sounding, block_level * peak, estimate.history)
 
