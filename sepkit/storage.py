@@ -1,12 +1,12 @@
 """Files that appear whole or not at all, and the versioned `.npz` of dictionaries and weights."""
 
+import errno
 import json
 import os
-import secrets
 import zipfile
 import zlib
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,18 +16,53 @@ PathLike = str | os.PathLike[str]
 
 
 @contextmanager
-def atomic_path(path: PathLike) -> Iterator[Path]:
+def atomic_path(path: PathLike, overwrite: bool = True) -> Iterator[Path]:
     """Give a temporary path to write to, which becomes `path` only if the block succeeds."""
     target = Path(path)
     target.parent.mkdir(parents=True, exist_ok=True)
-    temporary = target.with_name(f".sepkit-{secrets.token_hex(6)}.part")
+    temporary = target.with_name(f"{_temporary_prefix(target)}-{os.urandom(6).hex()}.part")
     try:
         yield temporary
         with temporary.open("rb+") as file:
             os.fsync(file.fileno())
+        if target.exists():
+            if not overwrite:
+                raise FileExistsError(errno.EEXIST, "exists already, and was kept", str(target))
+            with suppress(OSError):  # some file systems have no permissions
+                temporary.chmod(target.stat().st_mode & 0o777)
         temporary.replace(target)
+    except OSError as error:
+        if error.filename in (temporary, str(temporary)):
+            error.filename = str(target)
+        raise
     finally:
-        temporary.unlink(missing_ok=True)
+        with suppress(OSError):
+            temporary.unlink()
+
+
+def remove_leftovers(paths: Collection[Path]) -> None:
+    """Remove the temporary files of writes to `paths` that were killed part-way."""
+    wanted = {(path.parent, _temporary_prefix(path)) for path in paths}
+    for folder in {path.parent for path in paths}:
+        for leftover in folder.glob(".sepkit-*.part"):
+            if (folder, leftover.name.rpartition("-")[0]) in wanted:
+                with suppress(OSError):
+                    leftover.unlink()
+
+
+def _temporary_prefix(target: Path) -> str:
+    """Hidden, short however long the name is, and particular to the target."""
+    return f".sepkit-{zlib.crc32(os.fsencode(target.name)):08x}"
+
+
+@contextmanager
+def errors_about(path: PathLike) -> Iterator[None]:
+    """Make the system's errors, such as a full disk, name the file that the user knows."""
+    try:
+        yield
+    except OSError as error:
+        error.filename = os.fspath(path)
+        raise
 
 
 def save_archive(

@@ -32,10 +32,7 @@ class Channels:
         self.sample_rate = rate = check_sample_rate(sample_rate)
         method = choose_method(method, with_noise=noise is not None)
         options = method.check_options(options)
-        if max_attenuation_db is not None and not (
-            isinstance(max_attenuation_db, Real) and max_attenuation_db >= 0
-        ):
-            raise ValueError(f"max_attenuation_db must be 0 or more, not {max_attenuation_db!r}")
+        check_attenuation(max_attenuation_db)
         noises = [None] * n_channels if noise is None else _noise_channels(noise, n_channels, rate)
         self.models = [method.build(Setting(rate, sample), **options) for sample in noises]
 
@@ -57,15 +54,26 @@ class Channels:
             ]
 
 
-def _noise_channels(noise: ArrayLike, n_channels: int, sample_rate: int) -> list[np.ndarray]:
-    """Each channel's own noise if the layouts match; otherwise all of the sample, end to end."""
+def check_attenuation(decibels: float | None) -> None:
+    """Refuse a limit that is not a number of decibels. None leaves it to the method."""
+    if decibels is not None and not (isinstance(decibels, Real) and decibels >= 0):
+        raise ValueError(f"max_attenuation_db must be 0 or more, not {decibels!r}")
+
+
+def check_noise(noise: ArrayLike, sample_rate: int) -> np.ndarray:
+    """Return a noise sample as (channels, samples), or refuse one with nothing to learn from."""
     samples = as_samples(noise, "noise")
     if len(samples) < _MIN_NOISE_SECONDS * sample_rate:
         raise ValueError(f"the noise sample is too short; give {_MIN_NOISE_SECONDS} s or more")
-    columns = samples.reshape(len(samples), -1).T
-    sounding = np.ptp(columns, axis=1) > 0
-    if not sounding.any():
+    if not np.ptp(samples, axis=0).any():
         raise ValueError("the noise sample is digital silence; choose a part that has the noise")
-    if len(columns) == n_channels and sounding.all():
-        return list(columns)
-    return [columns[sounding].ravel()] * n_channels
+    return samples.reshape(len(samples), -1).T
+
+
+def _noise_channels(noise: ArrayLike, n_channels: int, sample_rate: int) -> list[np.ndarray]:
+    """Each channel's own noise if the layouts match; otherwise all of the sample, end to end."""
+    rows = check_noise(noise, sample_rate)
+    sounding = np.ptp(rows, axis=1) > 0
+    if len(rows) == n_channels and sounding.all():
+        return list(rows)
+    return [rows[sounding].ravel()] * n_channels

@@ -1,0 +1,165 @@
+"""MP3, m4a and the sound of videos, through PyAV. Imported only when needed: it loads slowly."""
+
+import warnings
+from collections.abc import Iterable, Iterator
+from fractions import Fraction
+from functools import partial
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import av
+import numpy as np
+
+from sepkit.audio import headers
+from sepkit.audio.recording import CHUNK_SAMPLES, Layout, Recording, TruncatedError
+
+# Only formats that hold their own audio: a playlist could name other files, or network addresses.
+_LOCAL_ONLY = {
+    "protocol_whitelist": "file",
+    "format_whitelist": "aac,ac3,aiff,amr,ape,asf,avi,caf,eac3,flac,flv,matroska,mov,mp3,mpeg,"
+    "mpegts,nistsphere,ogg,wav,wv",
+}
+_PCM = {"u8": "PCM_U8", "s24": "PCM_24", "s32": "PCM_32", "f32": "FLOAT", "f64": "DOUBLE"}
+_TECHNICAL_TAGS = ("encoder", "major_brand", "minor_version", "compatible_brands", "itun", "tlen")
+_BITS_PER_SAMPLE, _MAX_BITS_PER_SECOND = 3, 128_000  # for each channel of a lossy output
+
+
+def _open(path: Path, **options: str) -> Any:
+    name = f"file:{path.absolute()}"
+    return av.open(name, container_options=_LOCAL_ONLY | options, metadata_errors="replace")
+
+
+def probe(path: Path) -> Recording:
+    """Read the header of the first sound track."""
+    options = {"ignore_length": "1"} if headers.is_unfinished_wav(path) else {}
+    try:
+        container = _open(path, **options)
+    except av.FFmpegError as error:
+        raise _unreadable(path) from error
+    with container:
+        if not container.streams.audio:
+            raise ValueError(f"{path} has no sound track; choose a file that has one")
+        stream = container.streams.audio[0]
+        if not (stream.codec_context and stream.sample_rate and stream.channels):
+            raise _unreadable(path)
+        if options:
+            warnings.warn(f"{path} has no true length in its header; reading it all", stacklevel=2)
+        tags = {
+            "tracknumber" if name.lower() == "track" else name.lower(): text
+            for name, text in container.metadata.items()
+            if not name.lower().startswith(_TECHNICAL_TAGS)
+        }
+        layout = Layout(stream.sample_rate, stream.channels, _subtype(stream), tags)
+        seconds = (container.duration or 0) / av.time_base
+        return Recording(path, layout, seconds, partial(_decode, path, options))
+
+
+def _unreadable(path: Path) -> ValueError:
+    return ValueError(
+        f"{path} is not audio, or is truncated or damaged; give a whole recording, "
+        "such as WAV, FLAC, MP3, Ogg, m4a or a video"
+    )
+
+
+def _subtype(stream: Any) -> str:
+    codec = stream.codec_context.name
+    if codec.startswith("pcm_"):
+        return _PCM.get(codec[4:7], "PCM_16")
+    if codec in ("alac", "flac", "ape", "wavpack") and stream.format.bits > 16:
+        return "PCM_24"
+    return "PCM_16"
+
+
+def _decode(path: Path, options: dict[str, str], start: int) -> Iterator[np.ndarray]:
+    """Decode from the beginning, because only that counts samples exactly."""
+    try:
+        with _open(path, **options) as container:
+            stream = container.streams.audio[0]
+            position, n_channels = 0, stream.channels
+            frames = _frames(path, container, stream)
+            for frame in _as_floats(frames, stream.layout, stream.sample_rate):
+                position += frame.samples
+                if position > start:
+                    chunk = frame.to_ndarray().reshape(-1, n_channels)
+                    yield chunk[start - position :].copy()
+    except av.FFmpegError as error:
+        raise TruncatedError(path, error.strerror.lower()) from error
+
+
+def _as_floats(frames: Iterator[Any], layout: Any, sample_rate: int) -> Iterator[Any]:
+    """Long interleaved frames in one layout, even if a joined file changes layout part-way."""
+    for _, run in groupby(frames, lambda f: (f.format.name, f.layout.name, f.sample_rate)):
+        resampler = av.AudioResampler("flt", layout, sample_rate, frame_size=CHUNK_SAMPLES)
+        try:
+            for frame in run:
+                frame.pts = None
+                yield from resampler.resample(frame)
+        except TruncatedError:
+            yield from resampler.resample(None)
+            raise
+        yield from resampler.resample(None)
+
+
+def _frames(path: Path, container: Any, stream: Any) -> Iterator[Any]:
+    """Decode every packet, and compare where they end with where the header says they do."""
+    promised, slack, whole_file = _promised_seconds(container, stream)
+    reached, skipped, lost, started = 0.0, 0, 0, False
+    for packet in container.demux() if whole_file else container.demux(stream):
+        if packet.stream.index == stream.index:
+            try:
+                frames = packet.decode()
+            except av.FFmpegError:
+                skipped += started
+                continue
+            # What comes before the first good packet, or after the last, is tags or padding.
+            if frames and packet.size:
+                lost, skipped, started = lost + skipped, 0, True
+            yield from frames
+        if packet.pts is not None:
+            end = (packet.pts + (packet.duration or 0)) * packet.time_base.numerator
+            reached = max(reached, end / packet.time_base.denominator)
+    if reached < promised - slack:
+        evidence = f"its header promises {promised:.2f} s, but it ends at {reached:.2f} s"
+        raise TruncatedError(path, evidence)
+    if lost or (skipped and not started):
+        warnings.warn(f"{path} is damaged: left out {lost} unreadable frame(s)", stacklevel=2)
+
+
+def _promised_seconds(container: Any, stream: Any) -> tuple[float, float, bool]:
+    """The stated length, its accuracy, and whether it is that of the longest of all tracks.
+
+    It is 0 where FFmpeg would guess from the bit rate. An MP3 states its length in the same header
+    as its encoder's delay, which is what gives it a start time.
+    """
+    kind = container.format.name.split(",")[0]
+    if kind in ("mov", "flac") or (kind == "mp3" and stream.start_time):
+        return float((stream.duration or 0) * stream.time_base), 0.1, False
+    if kind == "matroska":
+        return (container.duration or 0) / av.time_base, 0.5, True
+    return 0.0, 0.0, False
+
+
+def encode(path: Path, container: str, layout: Layout, chunks: Iterable[np.ndarray]) -> None:
+    """Write (samples, channels) chunks, in mono or stereo, as an "mp3" or an "ipod" (m4a)."""
+    rate, channels = layout.sample_rate, "mono" if layout.n_channels == 1 else "stereo"
+    # An m4a states its length in these units; the default of milliseconds would round it.
+    options = {"movie_timescale": str(rate)} if container == "ipod" else {}
+    try:
+        with av.open(f"file:{path.absolute()}", "w", container, container_options=options) as file:
+            for name, text in layout.tags.items():
+                file.metadata["track" if name == "tracknumber" else name] = text
+            codec = "aac" if container == "ipod" else "libmp3lame"
+            stream = file.add_stream(codec, rate, layout=channels)
+            bit_rate = min(_BITS_PER_SAMPLE * rate, _MAX_BITS_PER_SECOND)
+            stream.bit_rate = layout.n_channels * bit_rate
+            file.start_encoding()
+            position = 0
+            for chunk in chunks:
+                frame = av.AudioFrame.from_ndarray(chunk.reshape(1, -1), "flt", channels)
+                frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), position
+                file.mux(stream.encode(frame))
+                position += len(chunk)
+            file.mux(stream.encode(None))
+    except av.FFmpegError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error

@@ -1,0 +1,117 @@
+"""Name every output, and refuse whatever would lose data, before any work starts."""
+
+import os
+import unicodedata
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from sepkit.audio import FORMATS, find_audio_files, output_format
+from sepkit.files.plot import check_plot
+from sepkit.storage import PathLike
+
+
+@dataclass(frozen=True)
+class Job:
+    """One recording, and the files to make from it: what is kept, what is removed, a picture."""
+
+    source: Path
+    output: Path
+    residual: Path | None = None
+    plot: Path | None = None
+
+    @property
+    def targets(self) -> list[Path]:
+        """Every file that the job writes."""
+        return [path for path in (self.output, self.residual, self.plot) if path is not None]
+
+
+def plan_jobs(inputs: Sequence[PathLike], output: PathLike, ending: str | None = None) -> list[Job]:
+    """Pair each recording among `inputs`, which are files and folders, with its output.
+
+    `output` is a folder if it is one already, ends in a slash or has no ending. Files in it keep
+    their subfolder, name and format, unless `ending` names another; m4a and video become WAV.
+    """
+    sources, target = [Path(path) for path in inputs], Path(output)
+    is_folder = target.is_dir() or os.fspath(output).endswith(("/", os.sep)) or not target.suffix
+    if len(sources) == 1:
+        sources[0].stat()  # among several inputs, a missing one is just one bad file
+    if len(sources) == 1 and not sources[0].is_dir() and not is_folder:
+        if ending and ending != target.suffix.lower():
+            raise ValueError(f"{target} does not end in {ending}; leave out --format")
+        return [Job(sources[0], target)]
+    if target.is_file() or (not is_folder and target.suffix.lower() in FORMATS):
+        raise ValueError(f"{target} names one file, but these inputs need an output folder")
+    jobs = [
+        Job(source, target / _output_name(name, ending))
+        for source, name in _recordings(sources, target)
+    ]
+    return list(dict.fromkeys(jobs))
+
+
+def _recordings(sources: list[Path], output: Path) -> Iterator[tuple[Path, Path]]:
+    """Each recording, with its path inside the output folder."""
+    for source in sources:
+        if not source.is_dir():
+            yield source, Path(source.name)
+            continue
+        found = find_audio_files(source)
+        if source.resolve() in output.resolve().parents:
+            earlier_outputs = source / output.resolve().relative_to(source.resolve())
+            found = [path for path in found if earlier_outputs not in path.parents]
+        if not found:
+            raise ValueError(f"{source} holds no audio files; choose a folder that has some")
+        yield from ((path, path.relative_to(source)) for path in found)
+
+
+def _output_name(name: Path, ending: str | None) -> Path:
+    if ending is None and name.suffix.lower() in FORMATS.keys() - {".m4a"}:
+        return name
+    return name.with_suffix(ending or ".wav")
+
+
+def check_names(jobs: Sequence[Job], also_read: Sequence[Path] = ()) -> None:
+    """Refuse an output that cannot be written, that is an input, or that two jobs share."""
+    read = {_identity(path) for path in (*(job.source for job in jobs), *also_read)} - {None}
+    claimed: dict[str, Path] = {}
+    for job in jobs:
+        for sound in filter(None, (job.output, job.residual)):
+            output_format(sound)
+        if job.plot:
+            check_plot(job.plot)
+        for target in job.targets:
+            if _identity(target) in read:
+                raise ValueError(f"{target} is an input and is never replaced; choose another name")
+            if target.exists() and not target.is_file():
+                raise ValueError(f"{target} exists and is not a file; choose another name")
+            # Many disks ignore letter case, and how an accent is encoded.
+            name = unicodedata.normalize("NFC", os.path.realpath(target)).casefold()
+            if name in claimed:
+                raise ValueError(_clash(claimed[name], job.source, target))
+            claimed[name] = job.source
+
+
+def check_absent(jobs: Sequence[Job]) -> None:
+    """Refuse to replace any file."""
+    existing = [target for job in jobs for target in job.targets if target.exists()]
+    if existing:
+        others = f" (and {len(existing) - 1} more)" if existing[1:] else ""
+        raise FileExistsError(
+            f"{existing[0]} exists already{others}; add --overwrite or --skip-existing"
+        )
+
+
+def _clash(first: Path, second: Path, target: Path) -> str:
+    if first == second:
+        return f"{target} is named for two outputs; give each its own name"
+    return f"{first} and {second} would both become {target}; rename one, or run them apart"
+
+
+def _identity(path: Path) -> object:
+    """The same for every name of one file, links included; None if there is no such file."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    # Some network disks number every file 0.
+    return (status.st_dev, status.st_ino) if status.st_ino else path.resolve()
