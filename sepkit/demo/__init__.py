@@ -65,8 +65,13 @@ def noise(name: str = "train", sample_rate: int = SAMPLE_RATE) -> np.ndarray:
     return _read("noise", name, sample_rate)
 
 
+def find(kind: str, name: str) -> Clip:
+    """Look up one clip of "speech" or "noise"."""
+    named = {clip.name: clip for clip in clips(kind)}
+    if name not in named:
+        raise ValueError(f"the demo set has no {kind} {name!r}; choose from {', '.join(named)}")
+    return named[name]
+
+
 def _read(kind: str, name: str, sample_rate: int) -> np.ndarray:
-    paths = {clip.name: clip.path for clip in clips(kind)}
-    if name not in paths:
-        raise ValueError(f"the demo set has no {kind} {name!r}; choose from {', '.join(paths)}")
-    return read_mono(FOLDER / paths[name], check_sample_rate(sample_rate))
+    return read_mono(FOLDER / find(kind, name).path, check_sample_rate(sample_rate))

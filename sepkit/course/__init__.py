@@ -1,0 +1,29 @@
+"""What the lessons share: demo mixtures, figures, players, tables, widgets and exercise checks."""
+
+from sepkit.install import require
+
+require("course", "IPython", "ipywidgets", "matplotlib")
+
+from sepkit.course.checks import check, graded  # noqa: E402
+from sepkit.course.examples import Example, mixture  # noqa: E402
+from sepkit.course.figures import masks, matrices, spectrograms, use_style  # noqa: E402
+from sepkit.course.players import listen  # noqa: E402
+from sepkit.course.tables import scores, table  # noqa: E402
+from sepkit.course.widgets import choice, explore, slider  # noqa: E402
+
+__all__ = [
+    "Example",
+    "check",
+    "choice",
+    "explore",
+    "graded",
+    "listen",
+    "masks",
+    "matrices",
+    "mixture",
+    "scores",
+    "slider",
+    "spectrograms",
+    "table",
+    "use_style",
+]

@@ -1,0 +1,159 @@
+"""Controls for a function that prints, plots and plays.
+
+`ipywidgets.interact` hides exceptions, recomputes what it has shown before, and leaves nothing in a
+saved notebook. A `Panel` raises, remembers, and leaves its first figure for readers with no kernel.
+"""
+
+import html
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import ipywidgets
+import matplotlib.pyplot as plt
+from IPython.display import display
+from IPython.utils.capture import capture_output
+
+WIDGET_TYPE = "application/vnd.jupyter.widget-view+json"
+LABEL_STYLE = {"description_width": "130px"}
+
+shown: list["Panel"] = []  # every panel of this kernel, for `try_extremes`
+
+
+def slider(label: str, values: Iterable[float], value: float) -> ipywidgets.SelectionSlider:
+    """A slider that steps through `values`, starts at `value`, and reports on release."""
+    options = [(f"{option:g}", option) for option in values]
+    return ipywidgets.SelectionSlider(
+        options=options,
+        value=value,
+        description=label,
+        continuous_update=False,
+        style=LABEL_STYLE,
+        layout={"width": "370px"},
+    )
+
+
+def choice(label: str, options: Iterable[Any], value: Any = None) -> ipywidgets.Dropdown:
+    """A menu of `options` that starts at `value`, or at the first."""
+    options = list(options)
+    return ipywidgets.Dropdown(
+        options=options,
+        value=options[0] if value is None else value,
+        description=label,
+        style=LABEL_STYLE,
+        layout={"width": "370px"},
+    )
+
+
+def explore(view: Callable[..., None], **controls: ipywidgets.Widget) -> None:
+    """Show `view(**values)` under the controls, and again whenever one changes.
+
+    `view` may print, plot and `listen`.
+    It must depend on its arguments alone: results are cached.
+    """
+    Panel(view, controls).show()
+
+
+@dataclass(frozen=True)
+class Rendering:
+    """All that one call of a view showed, as HTML, and its figures as base64 PNG."""
+
+    page: str
+    figures: tuple[str, ...]
+
+
+def render(view: Callable[..., None], values: Mapping[str, Any]) -> Rendering:
+    """Call a view and collect its figures and players, followed by what it printed."""
+    plt.show()  # figures that are still open belong to the cell, not to the view
+    try:
+        with capture_output() as captured:
+            view(**values)
+            plt.show()
+    finally:
+        plt.close("all")
+    parts, figures = [], []
+    for output in captured.outputs:
+        if "image/png" in output.data:
+            figures.append(output.data["image/png"])
+            source = f"data:image/png;base64,{figures[-1]}"
+            parts.append(f'<img alt="The figure for these settings" src="{source}">')
+        else:
+            parts.append(output.data.get("text/html") or _text(output.data.get("text/plain", "")))
+    parts.append(_text(captured.stdout + captured.stderr))
+    return Rendering("".join(f"<div>{part}</div>" for part in parts), tuple(figures))
+
+
+def _text(text: str) -> str:
+    return f'<pre style="line-height:1.35;white-space:pre-wrap">{html.escape(text)}</pre>'
+
+
+class Panel:
+    """A view, its controls and its latest output."""
+
+    def __init__(
+        self, view: Callable[..., None], controls: Mapping[str, ipywidgets.Widget]
+    ) -> None:
+        self.controls = controls
+        self.output = ipywidgets.HTML()
+        self.status = ipywidgets.Label()
+        self.render = lru_cache(maxsize=32)(lambda **values: render(view, values))
+        for control in controls.values():
+            control.observe(self.refresh, "value")
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """What the controls are set to."""
+        return {name: control.value for name, control in self.controls.items()}
+
+    def refresh(self, _change: Any = None) -> None:
+        """Show the view for the current values, or the error that it raised."""
+        self.status.value = "Working..."
+        try:
+            self.output.value = self.render(**self.values).page
+        except Exception as error:
+            self.output.value = _text(f"{type(error).__name__}: {error}")
+            raise
+        finally:
+            self.status.value = ""
+
+    def show(self, *above: ipywidgets.Widget) -> None:
+        """Display the panel, with its first figure as the form for readers without a kernel."""
+        self.refresh()
+        shown.append(self)
+        row = ipywidgets.HBox([*self.controls.values(), self.status], layout={"flex_flow": "wrap"})
+        box = ipywidgets.VBox([*above, row, self.output])
+        settings = "; ".join(f"{c.description}: {c.value}" for c in self.controls.values())
+        forms = {
+            WIDGET_TYPE: {"model_id": box.model_id, "version_major": 2, "version_minor": 0},
+            "text/plain": f"Run the notebook to get the controls. Shown here for {settings}.",
+        }
+        for figure in self.render(**self.values).figures[:1]:
+            forms["image/png"] = figure
+        display(forms, raw=True)
+
+    def extremes(self) -> Iterator[dict[str, Any]]:
+        """Each slider's ends and each menu's entries in turn, then all first and all last."""
+        options = {name: _option_values(control) for name, control in self.controls.items()}
+        for name, values in options.items():
+            is_menu = isinstance(self.controls[name], ipywidgets.Dropdown)
+            for value in values if is_menu else (values[0], values[-1]):
+                yield self.values | {name: value}
+        for end in (0, -1):
+            yield {name: values[end] for name, values in options.items()}
+
+
+def _option_values(control: ipywidgets.Widget) -> list[Any]:
+    return [option[1] if isinstance(option, tuple) else option for option in control.options]
+
+
+def try_extremes() -> None:
+    """Call every view shown so far at the extremes of its controls. Tests end each lesson so."""
+    for panel in shown:
+        for values in panel.extremes():
+            try:
+                page = panel.render(**values).page
+                assert "Warning" not in page.rpartition("<pre")[2], page.rpartition("<pre")[2]
+            except Exception as error:
+                error.add_note(f"with the controls at {values}")
+                raise
