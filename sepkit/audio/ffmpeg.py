@@ -22,6 +22,7 @@ _LOCAL_ONLY = {
 }
 _PCM = {"u8": "PCM_U8", "s24": "PCM_24", "s32": "PCM_32", "f32": "FLOAT", "f64": "DOUBLE"}
 _TECHNICAL_TAGS = ("encoder", "major_brand", "minor_version", "compatible_brands", "itun", "tlen")
+_LONGEST_FRAME = 2048
 _BITS_PER_SAMPLE, _MAX_BITS_PER_SECOND = 3, 128_000  # for each channel of a lossy output
 
 
@@ -76,15 +77,31 @@ def _decode(path: Path, options: dict[str, str], start: int) -> Iterator[np.ndar
     try:
         with _open(path, **options) as container:
             stream = container.streams.audio[0]
-            position, n_channels = 0, stream.channels
-            frames = _frames(path, container, stream)
-            for frame in _as_floats(frames, stream.layout, stream.sample_rate):
-                position += frame.samples
-                if position > start:
-                    chunk = frame.to_ndarray().reshape(-1, n_channels)
-                    yield chunk[start - position :].copy()
+            rate, n_channels = stream.sample_rate, stream.channels
+            stated = round(_promised_seconds(container, stream)[0] * rate)
+            frames = _as_floats(_frames(path, container, stream), stream.layout, rate)
+            chunks = (frame.to_ndarray().reshape(-1, n_channels).copy() for frame in frames)
+            position = 0
+            for chunk in _without_padding(chunks, stated if stream.duration else 0):
+                position += len(chunk)
+                if position > start and len(chunk):
+                    yield chunk[start - position :]
     except av.FFmpegError as error:
         raise TruncatedError(path, error.strerror.lower()) from error
+
+
+def _without_padding(chunks: Iterator[np.ndarray], stated: int) -> Iterator[np.ndarray]:
+    """Drop what fills the last frame past the `stated` length; more than that is real audio."""
+    surplus, position = [], 0
+    for chunk in chunks:
+        within = max(stated - position, 0)
+        position += len(chunk)
+        yield chunk[:within]
+        if position > stated:
+            surplus.append(chunk[within:])
+        if not stated or position > stated + _LONGEST_FRAME:
+            yield from surplus
+            surplus = []
 
 
 def _as_floats(frames: Iterator[Any], layout: Any, sample_rate: int) -> Iterator[Any]:
@@ -104,25 +121,28 @@ def _as_floats(frames: Iterator[Any], layout: Any, sample_rate: int) -> Iterator
 def _frames(path: Path, container: Any, stream: Any) -> Iterator[Any]:
     """Decode every packet, and compare where they end with where the header says they do."""
     promised, slack, whole_file = _promised_seconds(container, stream)
-    reached, skipped, lost, started = 0.0, 0, 0, False
+    reached, readable, unreadable, ends_short = 0.0, 0, [], False
     for packet in container.demux() if whole_file else container.demux(stream):
         if packet.stream.index == stream.index:
+            ends_short = packet.is_corrupt if packet.size else ends_short
             try:
-                frames = packet.decode()
+                yield from packet.decode()
             except av.FFmpegError:
-                skipped += started
+                unreadable.append(readable)
                 continue
-            # What comes before the first good packet, or after the last, is tags or padding.
-            if frames and packet.size:
-                lost, skipped, started = lost + skipped, 0, True
-            yield from frames
+            readable += packet.size > 0
         if packet.pts is not None:
-            end = (packet.pts + (packet.duration or 0)) * packet.time_base.numerator
-            reached = max(reached, end / packet.time_base.denominator)
+            ticks, base = packet.pts + (packet.duration or 0), packet.time_base
+            reached = max(reached, ticks * base.numerator / base.denominator)
     if reached < promised - slack:
         evidence = f"its header promises {promised:.2f} s, but it ends at {reached:.2f} s"
         raise TruncatedError(path, evidence)
-    if lost or (skipped and not started):
+    if ends_short:
+        raise TruncatedError(path, "it ends in the middle of a frame")
+    if unreadable and not readable:
+        raise _unreadable(path)
+    # What fails before the first good packet, or after the last, is tags and not audio.
+    if lost := sum(0 < place < readable for place in unreadable):
         warnings.warn(f"{path} is damaged: left out {lost} unreadable frame(s)", stacklevel=2)
 
 
@@ -160,6 +180,7 @@ def encode(path: Path, container: str, layout: Layout, chunks: Iterable[np.ndarr
                 frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), position
                 file.mux(stream.encode(frame))
                 position += len(chunk)
-            file.mux(stream.encode(None))
+            # A last packet of padding alone would make an MP3 state too long a length.
+            file.mux([packet for packet in stream.encode(None) if packet.duration])
     except av.FFmpegError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error

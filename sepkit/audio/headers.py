@@ -36,7 +36,8 @@ def is_unfinished_wav(path: Path) -> bool:
     if size > actual:
         return any(abs(size - placeholder) < _HEADER_BYTES for placeholder in _PLACEHOLDERS)
     # Taggers also write past the stated end, but what they add starts with a name.
-    return actual - size > 1024 and not re.match(rb"\0?\w{3}", peek(path, size + 8))
+    tagged = size > _HEADER_BYTES and re.match(rb"\0?\w{3}", peek(path, size + 8))
+    return actual - size > 1024 and not tagged
 
 
 def missing_audio(path: Path, log: str, n_samples: int) -> str | None:

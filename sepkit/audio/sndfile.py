@@ -1,5 +1,6 @@
 """WAV, FLAC, Ogg and the other formats of libsndfile."""
 
+import errno
 import os
 import sys
 import warnings
@@ -26,6 +27,7 @@ _TAGS = (
     "copyright",
     "license",
 )
+_MAX_TAG_BYTES = 2000
 _UNKNOWN_LENGTH = 2**63 - 1
 # A read that meets damage returns nothing, so the last one is repeated in pieces of this size.
 _SALVAGE_SAMPLES = 1024
@@ -94,7 +96,7 @@ def encode(path: Path, container: str, layout: Layout, chunks: Iterable[np.ndarr
             for name in _TAGS:
                 if layout.tags.get(name):
                     with suppress(soundfile.LibsndfileError):  # the format has no such tag
-                        setattr(file, name, layout.tags[name])
+                        setattr(file, name, _fitted(layout.tags[name], container))
             for chunk in chunks:
                 file.write(chunk)
                 written += len(chunk)
@@ -102,7 +104,13 @@ def encode(path: Path, container: str, layout: Layout, chunks: Iterable[np.ndarr
     except (soundfile.LibsndfileError, AssertionError):  # soundfile asserts that all was written
         whole = False
     if not whole:
-        raise OSError(None, "could not be written whole; is the disk full?", str(path))
+        raise OSError(errno.EIO, "could not be written whole; is the disk full?", str(path))
+
+
+def _fitted(text: str, container: str) -> str:
+    """In most containers, libsndfile cannot read a longer tag back, or spoils the header."""
+    limit = None if container in ("FLAC", "OGG") else _MAX_TAG_BYTES
+    return text.encode()[:limit].decode(errors="ignore")
 
 
 def _ends_at(path: Path, n_samples: int) -> bool:
