@@ -88,6 +88,11 @@ def mix(recipe: Recipe) -> Mixture:
     return Mixture(recipe.name, noisy, clean, sample, rate, *labels)
 
 
+def noise_gain(speech: np.ndarray, noise: np.ndarray, snr_db: float) -> float:
+    """The g for which `speech + g * noise` has this SNR; both cover the span of the speech."""
+    return (_power(speech) / _power(noise)) ** 0.5 * 10 ** (-snr_db / 20)
+
+
 def _add_noise(
     speech: np.ndarray, source: Noise, recipe: Recipe
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -105,7 +110,7 @@ def _add_noise(
             break
     else:
         raise ValueError(f"{source.recording.path} is almost all silence; trim it, or leave it out")
-    gain = (_power(speech) / _power(noise[lead:])) ** 0.5 * 10 ** (-recipe.snr_db / 20)
+    gain = noise_gain(speech, noise[lead:], recipe.snr_db)
     clean = np.pad(speech, (lead, 0))
     noisy = clean + np.float32(gain) * noise
     # One scale for all three, so that an exported mixture does not clip.

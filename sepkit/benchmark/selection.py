@@ -58,6 +58,7 @@ def select(
             order, turn = random.permutation(len(utterances)), int(random.integers(1 << 16))
             for index in range(per_cell or len(utterances)):
                 name = f"{split}_{noise_type}_{snr_db:g}dB_{index:04d}"
+                name += f"_seed{seed}" if seed else ""  # another seed's files must not fit
                 utterance = utterances[order[index % len(order)]]
                 noise = recordings[noise_type][(turn + index) % len(recordings[noise_type])]
                 recipes.append(Recipe(name, utterance, noise, snr_db, sample_rate, lead_in, seed))

@@ -1,0 +1,98 @@
+"""The corpus that the settings name, and the recipes that they choose from it."""
+
+import re
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+from sepkit import demo
+from sepkit.benchmark import folders
+from sepkit.benchmark.corpus import Corpus, Noise, Utterance, read_manifest, standard_corpus
+from sepkit.benchmark.mixing import Recipe
+from sepkit.benchmark.recordings import Recording
+from sepkit.benchmark.selection import select
+from sepkit.benchmark.settings import Settings
+from sepkit.benchmark.spreadsheet import read_corpus
+
+
+def demo_corpus() -> Corpus:
+    """The set that ships with sepkit. The first two utterances of each voice are its dev split."""
+    utterances = []
+    for clip in demo.clips("speech"):
+        split = "dev" if clip.name in demo.speech_names(clip.speaker)[:2] else "test"
+        recording = Recording.local(demo.FOLDER / clip.path)
+        utterances.append(Utterance(clip.name, recording, clip.speaker, split))
+    noises = tuple(
+        Noise(Recording.local(demo.FOLDER / clip.path), clip.type, clip.family)
+        for clip in demo.clips("noise")
+    )
+    return Corpus("demo", tuple(utterances), noises, manifests=(demo.FOLDER / "manifest.csv",))
+
+
+def choose_recipes(settings: Settings) -> tuple[Corpus, list[Recipe]]:
+    """The corpus and its mixtures."""
+    corpus = choose_corpus(settings)
+    if settings.preset == "voicebank" and not corpus.pairs:
+        raise ValueError(
+            "the voicebank preset needs paired files; set corpus to the folder that holds "
+            "clean_testset_wav and noisy_testset_wav"
+        )
+    usual = "all" if corpus.pairs else 1 if corpus.name == "demo" else 10
+    per_cell = settings.per_cell or usual
+    recipes = select(
+        corpus,
+        settings.split,
+        settings.noises,
+        settings.snrs,
+        None if per_cell == "all" else int(per_cell),
+        settings.seed,
+        settings.sample_rate,
+        settings.lead_in,
+    )
+    _warn_of_trained_speakers({recipe.utterance for recipe in recipes})
+    return corpus, recipes
+
+
+def choose_corpus(settings: Settings) -> Corpus:
+    """`corpus`, with its speech or its noise replaced by the user's folders."""
+    speech, noise, noisy = settings.speech_folder, settings.noise_folder, settings.noisy_folder
+    if noisy:
+        if noise or not speech:
+            raise ValueError("noisy_folder goes with speech_folder, and without noise_folder")
+        return folders.paired_corpus(Path(speech), Path(noisy), settings.split)
+    corpus = _named_corpus(settings.corpus, settings.split)
+    if corpus.pairs and (speech or noise):
+        raise ValueError(f"{corpus.name} is already mixed; leave out the speech and noise folders")
+    if speech:
+        corpus = replace(corpus, utterances=folders.read_speech(Path(speech), settings.split))
+    if noise:
+        corpus = replace(corpus, noises=folders.read_noises(Path(noise)))
+    if speech or noise:
+        names = [Path(part).resolve().name if part else corpus.name for part in (speech, noise)]
+        manifests = () if speech and noise else corpus.manifests
+        corpus = replace(corpus, name=" with ".join(names), manifests=manifests)
+    if not corpus.pairs and not corpus.noises:
+        raise ValueError(f"{corpus.name} lists no noise; add some, or give noise_folder")
+    return corpus
+
+
+def _named_corpus(name: str, split: str) -> Corpus:
+    if name in ("demo", "standard"):
+        return demo_corpus() if name == "demo" else standard_corpus()
+    path = Path(name).expanduser()
+    if not path.exists():
+        raise ValueError(f"corpus must be demo, standard, a CSV file or a folder, not {name!r}")
+    return folders.folder_corpus(path, split) if path.is_dir() else read_corpus(path, split)
+
+
+def _warn_of_trained_speakers(utterances: set[Utterance]) -> None:
+    """The shipped dictionaries and weights have heard some of LibriSpeech's speakers."""
+    trained = {row["speaker"] for row in read_manifest("speech") if row["split"] == "train"}
+    stems = (Path(utterance.recording.path).stem for utterance in utterances)
+    matches = (re.fullmatch(r"(\d+)-\d+-\d{4}", stem) for stem in stems)
+    if heard := sorted({match[1] for match in matches if match} & trained):
+        warnings.warn(
+            f"sepkit's own models were trained on {len(heard)} of these LibriSpeech speakers, such "
+            f"as {heard[0]}, which flatters them; leave those speakers out",
+            stacklevel=2,
+        )

@@ -1,0 +1,152 @@
+"""A corpus from folders: speech and noise to mix, or pairs as VoiceBank-DEMAND and NOIZEUS ship."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from sepkit.audio import find_audio_files
+from sepkit.benchmark.corpus import Corpus, Noise, Pair, Utterance
+from sepkit.benchmark.recordings import Recording
+
+FAMILIES = ("stationary", "transient")
+_SPLIT_NAMES = {
+    **dict.fromkeys(("train", "training"), "train"),
+    **dict.fromkeys(("dev", "development", "valid", "validation"), "dev"),
+    **dict.fromkeys(("test", "testing"), "test"),
+}
+_NOIZEUS = re.compile(r"(sp\d\d)_(.+)_sn(-?\d+)", re.IGNORECASE)
+
+
+def split_named(name: str) -> str | None:
+    """ "train", "dev" or "test", for any usual name of those."""
+    return _SPLIT_NAMES.get(name.lower())
+
+
+def speaker_of(relative: Path) -> str:
+    """The speaker, by the conventions of LibriSpeech, NOIZEUS, TIMIT and VoiceBank in turn."""
+    stem, parent = relative.stem, relative.parent.name
+    if match := re.fullmatch(r"(\d+)-\d+-\d{4}", stem):
+        return match[1]
+    if match := re.fullmatch(r"sp(\d\d)", stem):
+        return f"speaker {(int(match[1]) + 4) // 5}"  # each read five sentences
+    return parent if parent and not split_named(parent) else re.split(r"[_-]", stem)[0]
+
+
+def check_speakers(where: Path, speakers_and_splits: Iterable[tuple[str, str]]) -> None:
+    """Refuse a test speaker who is also in the training or development split."""
+    splits: dict[str, set[str]] = {}
+    for speaker, split in speakers_and_splits:
+        splits.setdefault(speaker.casefold(), set()).add(split)
+    shared = [speaker for speaker, found in splits.items() if "test" in found and len(found) > 1]
+    if shared:
+        raise ValueError(
+            f"in {where}, {len(shared)} test speaker(s), such as {shared[0]!r}, are also in the "
+            "training or development split; give each speaker one split"
+        )
+
+
+def folder_corpus(folder: Path, split: str) -> Corpus:
+    """Recognise a folder by the names of its subfolders."""
+    inside = {path.name.lower(): path for path in sorted(folder.iterdir()) if path.is_dir()}
+    if {"clean_testset_wav", "noisy_testset_wav"} <= inside.keys():
+        if split != "test":
+            raise ValueError(f"{folder} has no {split} split; use the test split")
+        check_speakers(
+            folder,
+            (
+                (speaker_of(Path(path.name)), "test" if "testset" in name else "train")
+                for name in inside
+                if name.startswith("clean_")
+                for path in find_audio_files(inside[name])
+            ),
+        )
+        return paired_corpus(inside["clean_testset_wav"], inside["noisy_testset_wav"], split)
+    if {"speech", "noise"} <= inside.keys():
+        speech, noises = read_speech(inside["speech"], split), read_noises(inside["noise"])
+        return Corpus(folder.resolve().name, speech, noises)
+    if "clean" in inside:
+        return paired_corpus(inside["clean"], inside.get("noisy", folder), split)
+    raise ValueError(
+        f"{folder} has neither speech/ and noise/, nor clean/ and noisy files; name the folders "
+        "with speech_folder and noise_folder, or speech_folder and noisy_folder"
+    )
+
+
+def read_speech(folder: Path, split: str) -> tuple[Utterance, ...]:
+    """The utterances of one split. Without subfolders named for splits, all of them."""
+    files = _audio_files(folder)
+    splits = {path: next(filter(None, map(split_named, path.parts[:-1])), None) for path in files}
+    check_speakers(folder, ((speaker_of(path), name) for path, name in splits.items() if name))
+    return tuple(
+        Utterance(_name(path), Recording.local(folder / path), speaker_of(path), split)
+        for path in files
+        if splits[path] == split or not any(splits.values())
+    )
+
+
+def read_noises(folder: Path) -> tuple[Noise, ...]:
+    """A noise type for each subfolder or loose file, below folders named for families if any."""
+    noises = []
+    for path in _audio_files(folder):
+        parts = path.with_suffix("").parts
+        in_family = len(parts) > 1 and parts[0].lower() in FAMILIES
+        family = parts[0].lower() if in_family else "other"
+        noises.append(Noise(Recording.local(folder / path), parts[in_family], family))
+    return tuple(noises)
+
+
+def paired_corpus(clean_folder: Path, noisy_folder: Path, split: str) -> Corpus:
+    """Match each noisy file with the clean file of the same path or name, or NOIZEUS's prefix."""
+    clean_folder, noisy_folder = clean_folder.resolve(), noisy_folder.resolve()
+    by_path = {utterance.name: utterance for utterance in read_speech(clean_folder, split)}
+    by_stem: dict[str, list[Utterance]] = {}
+    for utterance in by_path.values():
+        by_stem.setdefault(utterance.name.rpartition("/")[2], []).append(utterance)
+    other_splits = {_name(path) for path in _audio_files(clean_folder)} - by_path.keys()
+    files = [
+        path
+        for path in _audio_files(noisy_folder)
+        if clean_folder not in (noisy_folder / path).parents and _name(path) not in other_splits
+    ]
+    log, unique = _voicebank_log(noisy_folder.parent), len({p.stem for p in files}) == len(files)
+    pairs = []
+    for path in files:
+        noizeus = _NOIZEUS.fullmatch(path.stem)
+        namesakes = by_stem.get(path.stem) or by_stem.get(noizeus[1] if noizeus else "", [])
+        clean = by_path.get(_name(path)) or (namesakes[0] if len(namesakes) == 1 else None)
+        if clean is None:
+            raise ValueError(f"{noisy_folder / path} has no clean partner in {clean_folder}")
+        noise, snr = log.get(path.stem, ("unknown", None))
+        noise, snr = (noizeus[2], float(noizeus[3])) if noizeus else (noise, snr)
+        name = path.stem if unique else _name(path)
+        pairs.append(Pair(name, clean, Recording.local(noisy_folder / path), noise, snr_db=snr))
+    if alone := sorted(by_path.keys() - {pair.utterance.name for pair in pairs}):
+        raise ValueError(
+            f"{len(alone)} clean file(s), such as {alone[0]}, have no partner in {noisy_folder}"
+        )
+    if not pairs:
+        raise ValueError(f"{clean_folder} has no speech in the {split} split; choose the other")
+    return Corpus(clean_folder.parent.name, pairs=tuple(pairs))
+
+
+def _voicebank_log(folder: Path) -> dict[str, tuple[str, float | None]]:
+    """The noise and SNR of each file, from lines such as `p232_001 bus 1.750000e+01`."""
+    logs = [*folder.glob("log_testset.txt"), *folder.glob("*/log_testset.txt")]
+    text = "\n".join(log.read_text(encoding="utf-8", errors="replace") for log in logs)
+    lines = re.findall(r"^(\S+) (\S+) (-?\d+\.?\d*(?:e[+-]\d+)?)\s*$", text, re.MULTILINE)
+    return {name: (noise, float(snr)) for name, noise, snr in lines}
+
+
+def _name(relative: Path) -> str:
+    return relative.with_suffix("").as_posix()
+
+
+def _audio_files(folder: Path) -> list[Path]:
+    """Paths below the folder, in an order that is the same on every system."""
+    if not folder.is_dir():
+        raise ValueError(f"there is no folder {folder}; check the path")
+    files = {path.relative_to(folder) for path in find_audio_files(folder)}
+    if not files:
+        raise ValueError(f"{folder} holds no audio files; check the path")
+    # Some copies of TIMIT have SA1.WAV.wav beside each SA1.WAV.
+    return sorted((path for path in files if path.with_suffix("") not in files), key=Path.as_posix)

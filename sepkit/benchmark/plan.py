@@ -1,0 +1,78 @@
+"""Everything that can be checked before any work: the data, the rows and the metrics."""
+
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from sepkit.audio import find_audio_files
+from sepkit.benchmark.corpora import choose_recipes
+from sepkit.benchmark.corpus import Corpus
+from sepkit.benchmark.entries import NOISY, Entry, choose_entries
+from sepkit.benchmark.measures import Measure, choose_measures
+from sepkit.benchmark.mixing import Recipe
+from sepkit.benchmark.names import file_name
+from sepkit.benchmark.plugins import new_run
+from sepkit.benchmark.settings import Settings, suggest
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A checked run. `files` has, for each mixture, the outputs of the rows that are folders."""
+
+    settings: Settings
+    corpus: Corpus
+    recipes: list[Recipe]
+    entries: list[Entry]
+    measures: list[Measure]
+    baseline: str
+    files: Mapping[str, Mapping[str, str]]
+    run: str
+
+    def __str__(self) -> str:
+        return (
+            f"{len(self.recipes)} mixtures ({self.corpus.name}, {self.settings.split} split, "
+            f"{self.settings.sample_rate} Hz) x {len(self.entries)} rows"
+        )
+
+
+def make_plan(settings: Settings) -> Plan:
+    """Check the settings against the data and the code, or say what is wrong with them."""
+    run = new_run()
+    if Path(settings.output).is_file():
+        raise ValueError(f"output must be a folder, and {settings.output} is a file")
+    corpus, recipes = choose_recipes(settings)
+    entries = choose_entries(settings.methods, not corpus.pairs, run)
+    measures = choose_measures(settings.metrics, run)
+    labels = [entry.label for entry in entries]
+    baseline = settings.baseline or ("logmmse" if "logmmse" in labels else NOISY)
+    if baseline not in labels:
+        raise ValueError(f"the baseline {baseline!r} is not a row; {suggest(baseline, labels)}")
+    files: dict[str, dict[str, str]] = {}
+    for entry in entries:
+        if entry.kind == "folder":
+            for name, path in _find_outputs(entry, recipes).items():
+                files.setdefault(name, {})[entry.label] = str(path)
+    return Plan(settings, corpus, recipes, entries, measures, baseline, files, run)
+
+
+def _find_outputs(entry: Entry, recipes: list[Recipe]) -> dict[str, Path]:
+    """The file that another program made of each mixture: the same name, in any format."""
+    names = {file_name(recipe.name): recipe.name for recipe in recipes}
+    found: dict[str, Path] = {}
+    for path in find_audio_files(str(entry.source)):
+        if path.stem in names and found.setdefault(names[path.stem], path) != path:
+            raise ValueError(f"{entry.source} has two files called {path.stem}; remove one")
+    absent = [stem for stem, name in names.items() if name not in found]
+    if not found:
+        raise ValueError(
+            f"{entry.source} has no file named like a mixture, such as {absent[0]}.wav; "
+            "enhance what `sepkit data export` writes for the same settings, and keep the names"
+        )
+    if absent:
+        warnings.warn(
+            f"{entry.source} lacks {len(absent)} of {len(names)} files, such as {absent[0]}.wav; "
+            "their rows count as failed",
+            stacklevel=2,
+        )
+    return found
