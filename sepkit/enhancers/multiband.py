@@ -1,0 +1,72 @@
+"""Multi-band spectral subtraction (Kamath and Loizou 2002; lesson 03)."""
+
+from typing import Annotated
+
+import numpy as np
+
+from sepkit.enhancers.baseline import NOISE_SMOOTHING, SPEECH_THRESHOLD, Preset, spectral_baseline
+from sepkit.enhancers.model import MagnitudeModel, Setting
+from sepkit.enhancers.options import Option
+from sepkit.stft import Analysis
+
+_TIME_WEIGHTS = (0.09, 0.25, 0.32, 0.25, 0.09)
+# At the published rate, a voice that swells gently is taken for noise, and then removed.
+_NOISE_SMOOTHING = {"paper": 0.9, "default": 0.98}
+
+
+def multiband(
+    setting: Setting,
+    *,
+    preset: Preset = "default",
+    n_bands: Annotated[int, Option("bands of equal width", 2, 32)] = 6,
+    over_subtraction: Annotated[float, Option("multiple of the noise taken at 0 dB", 1, 20)] = 4.0,
+    spectral_floor: Annotated[float, Option("share of power kept below the noise", 0, 1)] = 0.002,
+    noise_smoothing: Annotated[float | None, NOISE_SMOOTHING] = None,
+    speech_threshold: Annotated[float, SPEECH_THRESHOLD] = 0.45,
+) -> MagnitudeModel:
+    """|S|^2 = |Y|^2 - alpha delta N in each band, with |Y| smoothed over five frames.
+
+    alpha = 4 - 0.15 SNR, for the band's SNR held to [-5, 20] dB. delta is 1 in the first band,
+    1.5 in the last and 2.5 between. A little of |Y|^2 is added back to mask musical noise.
+    """
+    smoothing = _NOISE_SMOOTHING[preset] if noise_smoothing is None else noise_smoothing
+    delta = np.array([1.0, *[2.5] * (n_bands - 2), 1.5], np.float32)
+    added_back = np.array([*[0.05] * (n_bands - 1), 0.01], np.float32)
+
+    def track(magnitudes: np.ndarray, pause: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        power = _smooth(magnitudes) ** 2
+        first_noise = (pause[::2] ** 2).mean(axis=0)
+        noise = _track_noise(power, first_noise, smoothing, speech_threshold)
+
+        starts = np.arange(n_bands) * ((power.shape[1] - 1) // n_bands)
+        widths = np.diff(starts, append=power.shape[1])
+        snr = np.add.reduceat(power, starts, axis=1) / np.add.reduceat(noise, starts, axis=1)
+        alpha = np.maximum(over_subtraction - 0.15 * np.clip(10 * np.log10(snr), -5, 20), 1)
+
+        speech = power - np.repeat(alpha * delta, widths, axis=1) * noise
+        speech = np.where(speech < 0, spectral_floor * power, speech)
+        speech += np.repeat(added_back, widths) * power
+        return np.sqrt(speech) / magnitudes, noise
+
+    analysis = Analysis(20, 10, "sqrt-hamming", fft_ms=32)
+    return spectral_baseline(track, analysis, preset)
+
+
+def _smooth(magnitudes: np.ndarray) -> np.ndarray:
+    """Average with the bin below, and then over five frames."""
+    padded = np.pad(magnitudes, ((2, 2), (1, 0)), "edge")
+    padded = 0.9 * padded[:, 1:] + 0.1 * padded[:, :-1]
+    return sum(weight * padded[i : i + len(magnitudes)] for i, weight in enumerate(_TIME_WEIGHTS))
+
+
+def _track_noise(
+    power: np.ndarray, noise: np.ndarray, smoothing: float, threshold: float
+) -> np.ndarray:
+    """Average in the frames where mean(gamma - log10 gamma - 1) is low; gamma = |Y|^2 / N."""
+    noises = np.empty_like(power)
+    for t, frame in enumerate(power):
+        gamma = frame / noise
+        if (gamma - np.log10(gamma)).sum() <= (threshold + 1) * len(gamma):
+            noise = smoothing * noise + (1 - smoothing) * frame
+        noises[t] = noise
+    return noises
