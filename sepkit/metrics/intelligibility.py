@@ -3,14 +3,12 @@
 Both correlate the one-third-octave envelopes of clean and processed speech over 384 ms.
 """
 
-import math
-from functools import lru_cache
-
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.fft import rfft
 
 from sepkit.metrics.pair import UnscorableError, batches
+from sepkit.metrics.polyphase import polyphase
 
 _RATE, _HOP, _N_FFT = 10_000, 128, 512
 _WINDOW = np.hanning(2 * _HOP + 2)[1:-1]
@@ -28,7 +26,7 @@ def envelopes(
     too_little = UnscorableError("STOI needs at least 0.4 s of speech in the reference")
     if len(reference) * _RATE < _SEGMENT_FRAMES * _HOP * sample_rate:
         raise too_little
-    clean, processed = (_frames(_resample(x, sample_rate)) for x in (reference, estimate))
+    clean, processed = (_frames(polyphase(x, sample_rate, _RATE)) for x in (reference, estimate))
     energy = np.einsum("tn,tn,n->t", clean, clean, _WINDOW**2)
     speech = energy > energy.max() * 10 ** (-_SPEECH_RANGE_DB / 10)
     if speech.sum() <= _SEGMENT_FRAMES:
@@ -52,26 +50,6 @@ def estoi(clean: np.ndarray, processed: np.ndarray) -> float:
         x, y = (_standardise(_standardise(segment, 1), 2) for segment in segments)
         correlations.append((x * y).sum(axis=2))
     return float(np.concatenate(correlations).mean())
-
-
-def _resample(signal: np.ndarray, sample_rate: int) -> np.ndarray:
-    from scipy.signal import resample_poly  # slow to load, and SDR alone does not need it
-
-    slow, fast = sorted((_RATE, sample_rate))
-    low_pass = _low_pass(fast // math.gcd(slow, fast))
-    return resample_poly(signal, _RATE, sample_rate, window=low_pass)
-
-
-@lru_cache(maxsize=4)
-def _low_pass(factor: int) -> np.ndarray:
-    """Kaiser's design for 60 dB of rejection and a 10% transition, as in Octave's resampler.
-
-    Published scores use this filter, and another moves them in the third decimal.
-    """
-    reach = math.ceil((60 - 8) / 28.714 * 20 * factor)
-    taps = np.sinc(np.arange(-reach, reach + 1) / factor)
-    taps *= np.kaiser(len(taps), 0.1102 * (60 - 8.7))
-    return taps / taps.sum()
 
 
 def _frames(signal: np.ndarray) -> np.ndarray:

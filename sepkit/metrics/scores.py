@@ -41,7 +41,7 @@ def score(
     for metric in chosen:
         try:
             scores[metric.name] = sum(_compute(metric, pair) for pair in pairs) / len(pairs)
-        except (UnscorableError, MissingExtraError) as error:
+        except (UnscorableError, MissingExtraError, np.linalg.LinAlgError) as error:
             scores[metric.name], scores.missing[metric.name] = math.nan, str(error)
     return scores
 

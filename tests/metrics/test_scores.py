@@ -50,7 +50,7 @@ def test_ratios_refuse_what_they_cannot_measure(function):
         function(np.ones(100), np.ones(99))
 
 
-@pytest.mark.parametrize("rate", [8000, 10_000, 16_000, 44_100])
+@pytest.mark.parametrize("rate", [8000, 10_000, 11_025, 16_000, 44_100, 48_000])
 def test_stoi_and_estoi_equal_pystoi(rate):
     pystoi = pytest.importorskip("pystoi")
     clean, noisy = (np.tile(signal, 4 if rate == 8000 else 1) for signal in mixture(rate))
