@@ -5,6 +5,7 @@ python tools/run_notebooks.py notebooks/08_*.ipynb
 
 import base64
 import io
+import re
 import sys
 from pathlib import Path
 
@@ -19,6 +20,7 @@ METADATA = {
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
 WIDGET_TYPE = "application/vnd.jupyter.widget-view+json"
+COMPILING = r"sepkit: compiling .*\n"
 COMPARED, NOT_COMPARED = "nbval-check-output", "nbval-ignore-output"
 
 
@@ -50,9 +52,10 @@ def stored_forms(output):
 def tidy(cell):
     if cell.metadata.get("nbgrader", {}).get("grade"):
         cell.outputs = []  # they say only that the homework has not been attempted
+    cell.outputs = [o for o in cell.outputs if not re.fullmatch(COMPILING, o.get("text", ""))]
     for output in cell.outputs:
         if output.get("name") == "stderr":
-            sys.exit(f"This cell warns. Fix it, or run again if it was compiling:\n{output.text}")
+            sys.exit(f"{cell.source}\n\nThis cell warns:\n{output.text}")
     cell.outputs = [form for output in cell.outputs for form in stored_forms(output)]
     tags = [tag for tag in cell.metadata.pop("tags", []) if tag != COMPARED]
     if NOT_COMPARED not in tags and any(output.get("name") == "stdout" for output in cell.outputs):
