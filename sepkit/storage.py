@@ -3,7 +3,6 @@
 import errno
 import json
 import os
-import zipfile
 import zlib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -84,7 +83,7 @@ def load_archive(
                 arrays = dict(archive)
             header = json.loads(str(arrays.pop("header")))
             found_kind, found_version = header["format"], int(header["version"])
-        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error) as error:
+        except Exception as error:  # damage surfaces as a dozen types, MemoryError among them
             raise ValueError(
                 f"{path} is damaged, or is not a sepkit {kind} file; make one with `sepkit learn`"
             ) from error

@@ -137,7 +137,7 @@ def _frames(path: Path, container: Any, stream: Any) -> Iterator[Any]:
     if reached < promised - slack:
         evidence = f"its header promises {promised:.2f} s, but it ends at {reached:.2f} s"
         raise TruncatedError(path, evidence)
-    if ends_short:
+    if ends_short and container.format.name != "wav":  # read to its end, in packets of any size
         raise TruncatedError(path, "it ends in the middle of a frame")
     if unreadable and not readable:
         raise _unreadable(path)

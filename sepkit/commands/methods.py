@@ -1,7 +1,5 @@
 """`sepkit methods`: list the methods and their options, straight from the table."""
 
-import math
-
 import click
 
 from sepkit.dictionaries import Dictionary
@@ -34,16 +32,10 @@ def click_options(method: Method) -> list[click.Option]:
 
 
 def _describe(parameter: Parameter) -> str:
-    low, high = parameter.option.minimum, parameter.option.maximum
-    facts = []
-    if parameter.default is not None:
-        default = parameter.default
-        facts.append(f"default: {str(default).lower() if parameter.kind is bool else default}")
-    if math.isfinite(high):
-        facts.append(f"{low:g} to {high:g}" if math.isfinite(low) else f"at most {high:g}")
-    elif math.isfinite(low):
-        facts.append(f"at least {low:g}")
-    return parameter.option.help + (f" [{'; '.join(facts)}]" if facts else "")
+    default = str(parameter.default).lower() if parameter.kind is bool else parameter.default
+    facts = ("" if default is None else f"default: {default}", parameter.option.limits)
+    details = "; ".join(filter(None, facts))
+    return f"{parameter.option.help} [{details}]" if details else parameter.option.help
 
 
 @click.command("methods")

@@ -72,8 +72,7 @@ def enhance_stream(
     The method and its options are checked at the call, before any chunk is read.
     """
     channels = Channels(n_channels, sample_rate, method, noise, max_attenuation_db, options)
-    # Checked flat, because a short chunk of many channels would look transposed.
-    checked = (as_samples(chunk.ravel()).reshape(len(chunk), n_channels) for chunk in chunks)
+    checked = (_as_chunk(chunk, n_channels) for chunk in chunks)
     return _speech(channels.clean(checked), channels.overlap)
 
 
@@ -101,6 +100,15 @@ def separate(
 
 def _as_columns(samples: np.ndarray) -> np.ndarray:
     return samples if samples.ndim == 2 else samples[:, None]
+
+
+def _as_chunk(chunk: ArrayLike, n_channels: int) -> np.ndarray:
+    """A checked copy, since a live source fills one buffer again and again."""
+    array = np.array(chunk)
+    if not array.ndim or array.size != len(array) * n_channels:
+        raise ValueError(f"each chunk must have shape (samples, {n_channels}), not {array.shape}")
+    # Checked flat, because a short chunk of many channels would look transposed.
+    return as_samples(array.ravel()).reshape(len(array), n_channels)
 
 
 def _speech(results: Iterable[list[Block]], overlap: int) -> Iterator[np.ndarray]:

@@ -11,15 +11,16 @@ def split(chunks: Iterable[np.ndarray], step: int, overlap: int) -> Iterator[np.
     The last block takes up to half a step more, so that no block is too short to model.
     """
     pending: list[np.ndarray] = []
-    enough = step + overlap + step // 2
+    size, enough = 0, step + overlap + step // 2
     for chunk in chunks:
         pending.append(chunk)
-        if sum(map(len, pending)) > enough:
+        size += len(chunk)
+        if size > enough:
             rest = _concatenate(pending)
             while len(rest) > enough:
                 yield rest[: step + overlap]
                 rest = rest[step:]
-            pending = [rest]
+            pending, size = [rest], len(rest)
     if pending:
         yield _concatenate(pending)
 

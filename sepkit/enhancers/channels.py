@@ -30,6 +30,10 @@ class Channels:
         options: Mapping[str, Any],
     ) -> None:
         self.sample_rate = rate = check_sample_rate(sample_rate)
+        if n_channels < 1:
+            raise ValueError(f"n_channels must be 1 or more, not {n_channels}")
+        if not isinstance(method, str | Method | None):
+            raise ValueError("method must be a method's name; pass a noise sample as noise=...")
         method = choose_method(method, with_noise=noise is not None)
         options = method.check_options(options)
         check_attenuation(max_attenuation_db)

@@ -28,6 +28,14 @@ class Option:
     minimum: float = -math.inf
     maximum: float = math.inf
 
+    @property
+    def limits(self) -> str:
+        """The range in words; empty if there is none."""
+        if math.isinf(self.maximum):
+            return "" if math.isinf(self.minimum) else f"from {self.minimum:g} up"
+        start = "up" if math.isinf(self.minimum) else f"from {self.minimum:g}"
+        return f"{start} to {self.maximum:g}"
+
 
 @dataclass(frozen=True)
 class Parameter:
@@ -67,13 +75,14 @@ class Parameter:
     def _number(self, value: Any) -> float:
         try:
             number = float(value) if isinstance(value, str | Real) else math.nan
-        except ValueError:
+        except (ValueError, OverflowError):
             number = math.nan
         low, high = self.option.minimum, self.option.maximum
         if math.isfinite(number) and low <= number <= high and self.kind(number) == number:
             return self.kind(number)
         noun = "a whole number" if self.kind is int else "a number"
-        raise ValueError(f"{self.name} must be {noun} from {low:g} to {high:g}, not {value!r}")
+        wanted = f"{noun} {self.option.limits}".rstrip()
+        raise ValueError(f"{self.name} must be {wanted}, not {value!r}")
 
 
 @cache

@@ -95,7 +95,9 @@ def _standardise(signal: np.ndarray) -> tuple[np.ndarray, float, float]:
 def _sounding_frames(signal: np.ndarray, sample_rate: int, analysis: Analysis) -> np.ndarray:
     """False for frames of digital silence, which would drag any noise estimate to zero."""
     changes = np.append(signal[1:] != signal[:-1], False)
-    return frame(changes, analysis.frame_length(sample_rate), analysis.hop(sample_rate)).any(axis=1)
+    frames = frame(changes, analysis.frame_length(sample_rate), analysis.hop(sample_rate))
+    # The window is zero at the first sample, and the last change leads out of the frame.
+    return frames[:, 1:-1].any(axis=1)
 
 
 def _top_band_gain(gain: np.ndarray, mixture: np.ndarray) -> np.ndarray:

@@ -82,8 +82,7 @@ def check_names(jobs: Sequence[Job], also_read: Sequence[Path] = ()) -> None:
         for target in job.targets:
             if _identity(target) in read:
                 raise ValueError(f"{target} is an input and is never replaced; choose another name")
-            if target.exists() and not target.is_file():
-                raise ValueError(f"{target} exists and is not a file; choose another name")
+            _check_place(target)
             # Many disks ignore letter case, and how an accent is encoded.
             name = unicodedata.normalize("NFC", os.path.realpath(target)).casefold()
             if name in claimed:
@@ -101,6 +100,14 @@ def check_absent(jobs: Sequence[Job]) -> None:
         )
 
 
+def _check_place(target: Path) -> None:
+    if target.exists() and not target.is_file():
+        raise ValueError(f"{target} exists and is not a file; choose another name")
+    nearest = next((folder for folder in target.parents if folder.exists()), None)
+    if nearest and not nearest.is_dir():
+        raise ValueError(f"{nearest} is a file, so it cannot hold {target}; choose another folder")
+
+
 def _clash(first: Path, second: Path, target: Path) -> str:
     if first == second:
         return f"{target} is named for two outputs; give each its own name"
@@ -110,7 +117,7 @@ def _clash(first: Path, second: Path, target: Path) -> str:
 def _identity(path: Path) -> object:
     """The same for every name of one file, links included; None if there is no such file."""
     try:
-        status = path.stat()
+        status = Path(os.path.realpath(path)).stat()  # new/../a.wav is a.wav once `new` is made
     except OSError:
         return None
     # Some network disks number every file 0.

@@ -1,0 +1,26 @@
+import pytest
+
+from sepkit.enhancers import METHODS
+from sepkit.enhancers.table import choose_method
+
+
+@pytest.mark.parametrize("name", METHODS)
+def test_every_option_has_help_and_a_default_that_it_accepts(name):
+    for option in METHODS[name].options.values():
+        assert len(option.option.help) > 5, option.name
+        assert option.convert(option.default) == option.default
+
+
+def test_the_default_depends_on_having_a_noise_sample():
+    assert choose_method(None).name == "unrolled"
+    assert choose_method(None, with_noise=True).uses_noise
+
+
+def test_a_named_method_that_cannot_use_a_sample_refuses_it():
+    with pytest.raises(ValueError, match=r"wiener cannot use a noise sample.*sparse-coding"):
+        choose_method("wiener", with_noise=True)
+
+
+def test_an_unknown_method_lists_the_known_ones():
+    with pytest.raises(ValueError, match="unknown method 'best'; choose from unrolled, whle"):
+        choose_method("best")
