@@ -44,6 +44,8 @@ def probe(path: Path) -> Recording:
         stream = container.streams.audio[0]
         if not (stream.codec_context and stream.sample_rate and stream.channels):
             raise _unreadable(path)
+        if container.streams.audio[1:]:
+            warnings.warn(f"{path} has several sound tracks; reading the first", stacklevel=2)
         if options:
             warnings.warn(f"{path} has no true length in its header; reading it all", stacklevel=2)
         tags = {

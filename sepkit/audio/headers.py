@@ -8,7 +8,7 @@ from pathlib import Path
 _PLACEHOLDERS = (0x7FFFF000, 0x7FFFFFFF, 0x80000000, 0xFFFFFFFF)
 _HEADER_BYTES = 128
 _OVERSTATED = re.compile(
-    r"^ *(?:RIFF|RIFX|riff|Riff size|FORM|data|SSND|Data Size) *: (\d+) \(should be (\d+)\)", re.M
+    r"^ *(RIFF|RIFX|riff|Riff size|FORM|data|SSND|Data Size) *: (\d+) \(should be (\d+)\)", re.M
 )
 _LONGEST_OGG_PAGE = 65_307
 
@@ -42,9 +42,9 @@ def is_unfinished_wav(path: Path) -> bool:
 
 def missing_audio(path: Path, log: str, n_samples: int) -> str | None:
     """The evidence that a file was cut, given libsndfile's `log` and the samples that it found."""
-    for promised, present in _OVERSTATED.findall(log):
-        # Many writers count the 8 bytes of a chunk's own heading.
-        if int(promised) > int(present) + 8:
+    for chunk, promised, present in _OVERSTATED.findall(log):
+        # Writers disagree on a last byte of padding, and on the 8 bytes of the file's heading.
+        if int(promised) > int(present) + (1 if chunk in ("data", "SSND", "Data Size") else 8):
             return f"its header promises {int(promised):,} bytes, but {int(present):,} are there"
     head = peek(path)
     count = re.search(rb"sample_count -i (\d+)", head) if head.startswith(b"NIST") else None

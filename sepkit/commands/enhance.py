@@ -1,6 +1,7 @@
 """`sepkit enhance`: clean files and folders."""
 
 import sys
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -142,11 +143,14 @@ def _enhance_one(job: "Job", settings: "Settings", quiet: bool) -> None:
     from sepkit.storage import remove_leftovers
 
     remove_leftovers(job.targets)
-    with _seconds_bar() as progress:
+    # Warnings wait for the bar to end, which would otherwise be drawn over them.
+    with warnings.catch_warnings(record=True) as caught, _seconds_bar() as progress:
         extras = {"residual": job.residual, "plot": job.plot}
         enhance_file(
             job.source, job.output, settings, **extras, progress=None if quiet else progress
         )
+    for note in dict.fromkeys(str(warning.message) for warning in caught):
+        _say(f"Warning: {note}")
     if not quiet:
         _say(f"Wrote {', '.join(map(str, job.targets))} {_with_method(settings)}.")
 

@@ -83,7 +83,7 @@ def _follow_parent(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.getppid() == parent:  # not so behind a launcher, as in a virtual environment on Windows
+    if os.name == "posix":  # elsewhere, an orphan is not given another parent
         threading.Thread(target=watch, daemon=True).start()
 
 

@@ -106,6 +106,13 @@ def test_a_truncated_m4a_or_video_is_refused(tmp_path, tones, encode, name, opti
         read_audio(path)
 
 
+def test_a_wav_that_lacks_one_sample_is_truncated(tmp_path, tones):
+    soundfile.write(tmp_path / "a.wav", tones(), RATE)
+    os.truncate(tmp_path / "a.wav", (tmp_path / "a.wav").stat().st_size - 2)
+    with pytest.raises(ValueError, match="truncated"):
+        read_audio(tmp_path / "a.wav")
+
+
 def test_a_video_without_sound_says_so(tmp_path, encode):
     with pytest.raises(ValueError, match="no sound track"):
         read_audio(encode(tmp_path / "mute.mp4", None, RATE, None, video_seconds=1))
