@@ -1,0 +1,137 @@
+"""A few iterations of sparse plus low-rank decomposition, with learned constants (lesson 12).
+
+WHLE alternates a low-rank fit of the noise with a thresholded gradient step on the speech codes,
+
+    L <- low_rank(Y - W H),    H <- max(0, H + step W'(Y - L - W H) - threshold).
+
+Each layer here does the same, with its own learned W', steps, thresholds and dictionary:
+
+    1. fit L = V U, of low rank, to the entries of Y that the current mask rejects;
+    2. add to the codes what stands out of that noise, seen through a learned encoder;
+    3. take thresholding steps in which atoms support or inhibit their neighbours;
+    4. decode the codes into the next mask M, so that the speech is M * Y.
+
+There are two sets of non-negative codes: H for atoms that span the whole spectrum, and P for small
+atoms that every patch of neighbouring bands shares.
+
+The code uses only the array API, through `xp`, so it serves NumPy for inference and PyTorch for
+training. Unlike the other solvers it holds frames in rows, (..., frames, bands), so that a batch
+is still one matrix product.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+Array = Any
+Weights = Mapping[str, Array]
+
+PATCH_BANDS = 8
+N_EVIDENCE_MAPS = 4
+# How many frames to each side the thresholding steps of one layer look.
+REACHES = {"spectrum": (1, 3, 9), "patch": (1,)}
+_TINY = 1e-4
+
+
+@dataclass(frozen=True)
+class Layer:
+    """The decomposition after one layer. The noise estimate L has the rank of its factors."""
+
+    H: Array  # (..., frames, atoms)
+    P: Array  # (..., frames, patches * patch atoms)
+    L: Array  # (..., frames, bands)
+    M: Array  # (..., frames, bands), between 0 and 1
+
+
+def unrolled(xp: Any, Y: Array, weights: Weights) -> Iterator[Layer]:
+    """Decompose compressed magnitudes Y, (..., frames, bands), yielding each layer's result."""
+    frames = Y.shape[:-1]
+    M = sigmoid(xp, 2 * contrast(Y, xp.mean(Y, axis=-2, keepdims=True)))
+    H = xp.zeros((*frames, 1, weights["0.spectrum.dictionary"].shape[0]), dtype=Y.dtype)
+    P = 0.0
+    for index in range(count_layers(weights)):
+        w = select(weights, f"{index}.")
+        floor, L = fit_noise(
+            xp, Y, M, sigmoid(xp, H[..., 0, :] @ w["noise_start"] + w["noise_bias"])
+        )
+
+        # The constants only bring each map to about unit size.
+        maps = [4 * Y - 1, contrast(Y, floor), contrast(Y, L), 2 * M - 1]
+        evidence = xp.concat([xp.reshape(m, (*frames, -1, PATCH_BANDS)) for m in maps], axis=-1)
+        H = H + product(xp, xp.reshape(evidence, (*frames, 1, -1)), w["spectrum.encoder"])
+        P = P + product(xp, evidence, w["patch.encoder"])
+
+        for step, reach in enumerate(REACHES["spectrum"]):
+            H = threshold_step(xp, H, select(w, f"spectrum.{step}."), reach)
+        for step, reach in enumerate(REACHES["patch"]):
+            P = threshold_step(xp, P, select(w, f"patch.{step}."), reach)
+
+        spectra = xp.reshape(product(xp, H, w["spectrum.dictionary"]), Y.shape)
+        patches = xp.reshape(product(xp, P, w["patch.dictionary"]), Y.shape)
+        M = sigmoid(xp, spectra + patches + w["mask_bias"])
+        yield Layer(H[..., 0, :], xp.reshape(P, (*frames, -1)), L, M)
+
+
+def fit_noise(xp: Any, Y: Array, M: Array, V: Array) -> tuple[Array, Array]:
+    """One round of weighted NMF, min sum(trust * (Y - V U)^2), from activations V (frames, rank).
+
+    Entries are trusted as noise as far as the mask M rejects them. Each spectrum in U is the mean
+    of the trusted entries where it is active; V then takes one multiplicative update. Returns the
+    steady floor (the mean over all frames) and the low-rank V U.
+    """
+    trust = (1 - M) * (1 - M) + _TINY
+    trusted = trust * Y
+    floor = xp.sum(trusted, axis=-2, keepdims=True) / xp.sum(trust, axis=-2, keepdims=True)
+    V = V + _TINY
+    U = (V.mT @ trusted) / (V.mT @ trust) + _TINY
+    V = V * (trusted @ U.mT) / ((trust * (V @ U)) @ U.mT)
+    return floor, V @ U
+
+
+def threshold_step(xp: Any, codes: Array, w: Weights, reach: int) -> Array:
+    """codes <- max(0, codes + step * pull - threshold), on (..., frames, patches, atoms).
+
+    `pull` is the learned stand-in for -W'W H, and looks at the frames `reach` before and after
+    (and, for patches, at the patches below and above). Each code has its own step, from 0 to 2.
+    """
+    before, after = neighbours(xp, codes, reach, axis=-3)
+    context = w["tap_here"] * codes + w["tap_before"] * before + w["tap_after"] * after
+    if "tap_below" in w:
+        below, above = neighbours(xp, codes, 1, axis=-2)
+        context = context + w["tap_below"] * below + w["tap_above"] * above
+    step = xp.clip(1 + product(xp, context, w["step"]), min=0.0, max=2.0)
+    return xp.clip(codes + step * product(xp, context, w["pull"]) - w["threshold"], min=0.0)
+
+
+def neighbours(xp: Any, X: Array, distance: int, axis: int) -> tuple[Array, Array]:
+    """X moved forwards and backwards along a (negative) axis, with zeros coming in."""
+    length, rest = X.shape[axis], (slice(None),) * (-1 - axis)
+    distance = min(distance, length)
+    edge = xp.zeros_like(X[(..., slice(distance), *rest)])
+    padded = xp.concat([edge, X, edge], axis=axis)
+    return padded[(..., slice(length), *rest)], padded[(..., slice(2 * distance, None), *rest)]
+
+
+def product(xp: Any, X: Array, A: Array) -> Array:
+    """X @ A as one large matrix product, where NumPy would do a small one for each frame."""
+    return xp.reshape(xp.reshape(X, (-1, A.shape[0])) @ A, (*X.shape[:-1], A.shape[1]))
+
+
+def contrast(Y: Array, L: Array) -> Array:
+    """The residual Y - L relative to the level, so that a filter on the recording cancels out."""
+    return 5 * (Y - L) / (Y + L + _TINY)
+
+
+def sigmoid(xp: Any, x: Array) -> Array:
+    """1 / (1 + exp(-2x)), in a form that cannot overflow."""
+    return 0.5 + 0.5 * xp.tanh(x)
+
+
+def count_layers(weights: Weights) -> int:
+    """Weights are named "<layer>.<part>"."""
+    return len({name.split(".")[0] for name in weights})
+
+
+def select(weights: Weights, prefix: str) -> Weights:
+    """The weights whose names start with `prefix`, without it."""
+    return {name[len(prefix) :]: w for name, w in weights.items() if name.startswith(prefix)}

@@ -1,0 +1,99 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import sepkit
+from sepkit import demo
+from sepkit.dictionaries.shipped import load_shipped
+from sepkit.enhancers import bands
+from sepkit.enhancers.weights import SHIPPED_PATH, Weights, shipped_weights
+from sepkit.metrics import si_sdr
+from sepkit.samples import resample
+from sepkit.storage import save_archive
+
+RATE = 16000
+LAYERS = (1, 2, 3, 4)
+
+
+def speech_and_noise(noise_name):
+    speech = demo.speech("russian_woman_1", RATE)
+    noise = demo.noise(noise_name, RATE)[: len(speech)]
+    return speech, noise * speech.std() / noise.std()
+
+
+def test_it_is_the_default_and_needs_only_numpy():
+    script = (
+        "import sys, numpy, sepkit\n"
+        "parts = sepkit.separate(numpy.sin(numpy.arange(8000)), 8000).parts\n"
+        "print('codes_4' in parts, {'torch', 'scipy', 'numba'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "True set()\n"
+
+
+@pytest.mark.parametrize("noise_name", ["train", "keyboard"])
+def test_every_layer_is_sparse_codes_plus_low_rank_noise(noise_name):
+    speech, noise = speech_and_noise(noise_name)
+    parts = sepkit.separate(speech + noise, RATE, "unrolled").parts
+    for layer in LAYERS:
+        for codes in (parts[f"codes_{layer}"], parts[f"patch_codes_{layer}"]):
+            assert codes.min() == 0
+            assert 0 < np.mean(codes > 0) < 0.5
+        assert 1 <= np.linalg.matrix_rank(parts[f"noise_{layer}"]) <= 8
+
+
+def test_the_low_rank_part_is_this_recordings_noise():
+    speech, noise = speech_and_noise("train")
+    result = sepkit.separate(speech + noise, RATE, "unrolled")
+    spectrum = sepkit.stft.stft(noise, RATE, bands.ANALYSIS)[: bands.N_BINS] / result.level
+    truth = bands.compress(bands.sum_in_bands(np.abs(spectrum.T) ** 2)).T
+    errors = [np.linalg.norm(result.parts[f"noise_{k}"] - truth) for k in LAYERS]
+    assert errors[-1] < errors[0]
+    assert errors[-1] < 0.25 * np.linalg.norm(truth)
+
+
+@pytest.mark.parametrize("noise_name", demo.noise_names())
+def test_later_layers_clean_better(noise_name):
+    speech, noise = speech_and_noise(noise_name)
+    first, last = (si_sdr(speech, sepkit.enhance(speech + noise, RATE, layers=n)) for n in (1, 4))
+    assert last > max(first, 3)
+
+
+@pytest.mark.parametrize("rate", [8000, 16000, 48000])
+def test_clean_speech_is_left_alone(rate):
+    for name in ("english_woman_1", "italian_man_1", "russian_woman_1"):
+        speech = resample(demo.speech(name, RATE), RATE, rate)
+        assert si_sdr(speech, sepkit.enhance(speech, rate)) > 25
+
+
+@pytest.mark.parametrize("rate", [8000, 16000, 48000])
+def test_steady_noise_alone_is_turned_down(rate):
+    noise = np.random.default_rng(0).normal(size=10 * rate)
+    assert sepkit.enhance(noise, rate).std() < 10 ** (-20 / 20)
+
+
+def test_weights_are_small_and_survive_saving(tmp_path):
+    assert SHIPPED_PATH.stat().st_size < 5e6
+    shipped_weights().save(tmp_path / "copy.npz")
+    noisy = sum(speech_and_noise("hiss"))
+    expected = sepkit.enhance(noisy, RATE)
+    assert np.array_equal(sepkit.enhance(noisy, RATE, weights=tmp_path / "copy.npz"), expected)
+    assert Weights.load(tmp_path / "copy.npz").origin == shipped_weights().origin
+
+
+def test_wrong_weights_are_refused(tmp_path):
+    arrays = dict(shipped_weights().arrays)
+    del arrays["2.mask_bias"]
+    Weights(arrays).save(tmp_path / "damaged.npz")
+    save_archive(tmp_path / "upgrade.npz", "weights", 99, {}, {})
+    load_shipped("speech").save(tmp_path / "dictionary.npz")
+    for name, message in [
+        ("damaged", "holds damaged weights"),
+        ("upgrade", "upgrade sepkit"),
+        ("dictionary", "is a sepkit dictionary file"),
+    ]:
+        with pytest.raises(ValueError, match=message):
+            sepkit.enhance(np.ones(100), RATE, weights=tmp_path / f"{name}.npz")
+    with pytest.raises(ValueError, match="layers must be from 1 to 4"):
+        sepkit.enhance(np.ones(100), RATE, layers=5)

@@ -1,0 +1,96 @@
+import numpy as np
+import pytest
+
+import sepkit
+from sepkit import demo
+from sepkit.audio import write_audio
+from sepkit.enhancers import bands
+from sepkit.enhancers.weights import Weights, shipped_weights
+from sepkit.solvers.unrolled import unrolled
+from sepkit.training import batches, train_unrolled
+
+torch = pytest.importorskip("torch")
+fit = pytest.importorskip("sepkit.training.fit")
+loss = pytest.importorskip("sepkit.training.loss")
+pytestmark = pytest.mark.slow
+
+
+@pytest.fixture
+def files(tmp_path, monkeypatch):
+    monkeypatch.setattr(batches, "POOL_SIZE", 12)
+    monkeypatch.setattr(batches, "BATCH_SIZE", 3)
+    monkeypatch.setattr(fit, "CHECKPOINT_STEPS", 2)
+    write_audio(tmp_path / "speech.wav", demo.speech("italian_man_1", 16000), 16000)
+    write_audio(tmp_path / "noise.wav", demo.noise("train", 16000), 16000)
+    return {"speech": [tmp_path / "speech.wav"], "noise": [tmp_path / "noise.wav"]}
+
+
+def test_pytorch_and_numpy_run_the_same_model():
+    Y = np.random.default_rng(0).uniform(0.1, 0.6, (30, bands.N_BANDS)).astype(np.float32)
+    arrays = shipped_weights().arrays
+    *_, expected = unrolled(np, Y, arrays)
+    tensors = {name: torch.tensor(array) for name, array in arrays.items()}
+    *_, found = unrolled(fit._Torch(), torch.tensor(Y), tensors)
+    np.testing.assert_allclose(found.M, expected.M, atol=1e-3)
+
+
+@pytest.mark.parametrize("limits", [(0.0, None), (0.0, 2.0)])
+def test_the_fast_clip_has_the_gradient_of_clip(limits):
+    x = torch.linspace(-3, 3, 50, requires_grad=True)
+    (fast,) = torch.autograd.grad(fit._Torch.clip(x, *limits).square().sum(), x)
+    (plain,) = torch.autograd.grad(torch.clip(x, *limits).square().sum(), x)
+    assert torch.equal(fast, plain)
+
+
+def test_band_powers_give_the_complex_error():
+    rng = np.random.default_rng(0)
+    Y, S = rng.normal(size=(2, 1, 5, bands.N_BINS, 2)) @ [1, 1j]
+    mask = rng.random((1, 5, bands.N_BANDS))
+    powers = [bands.sum_in_bands((a * b.conj()).real) for a, b in ((Y, Y), (S, S), (Y, S))]
+    error = np.sum(np.abs(mask[..., bands.BAND_OF_BIN] * Y - S) ** 2) / np.sum(np.abs(Y) ** 2)
+    found = loss.error_db(torch.tensor(mask), *map(torch.tensor, powers))
+    assert found.item() == pytest.approx(10 * np.log10(error), abs=1e-3)
+
+
+def test_training_from_random_weights_lowers_the_loss(files, tmp_path):
+    recordings = batches.Recordings([demo.speech("italian_man_1")], [demo.noise("train")])
+    powers = batches.Batches(recordings, 0)[0]
+    start = fit.initial_weights(0, n_layers=2, n_atoms=16, n_patch_atoms=8)
+    settings = {"learning_rate": 0.05, "checkpoint": tmp_path / "state", "identity": ""}
+    trained = fit.fit(start, [powers] * 40, steps=40, **settings)
+
+    def error(arrays):
+        *_, last = unrolled(np, bands.compress(powers[0]), arrays)
+        return loss.error_db(torch.tensor(last.M), *torch.tensor(powers)).item()
+
+    assert error(trained) < error(start) - 1
+
+
+def test_own_recordings_start_from_the_shipped_weights(files, tmp_path):
+    train_unrolled(tmp_path / "own.npz", steps=3, **files)
+    own, shipped = Weights.load(tmp_path / "own.npz").arrays, shipped_weights().arrays
+    assert 0 < max(np.abs(own[name] - shipped[name]).max() for name in shipped) < 0.01
+    noisy = demo.noise("hiss", 16000)[:16000]
+    assert np.isfinite(sepkit.enhance(noisy, 16000, weights=tmp_path / "own.npz")).all()
+    assert not (tmp_path / "own.npz.checkpoint").exists()
+
+
+def test_a_stopped_run_resumes_to_the_same_weights(files, tmp_path, monkeypatch):
+    whole = train_unrolled(tmp_path / "whole.npz", steps=5, **files)
+    draw, drawn = batches.Batches.__getitem__, []
+
+    def stop_once(self, step):
+        drawn.append(step)
+        if drawn == [0, 1, 2, 3]:
+            raise KeyboardInterrupt
+        return draw(self, step)
+
+    monkeypatch.setattr(batches.Batches, "__getitem__", stop_once)
+    with pytest.raises(KeyboardInterrupt):
+        train_unrolled(tmp_path / "resumed.npz", steps=5, **files)
+    with pytest.raises(ValueError, match="another seed"):
+        train_unrolled(tmp_path / "resumed.npz", steps=5, seed=1, **files)
+    resumed = train_unrolled(tmp_path / "resumed.npz", steps=5, **files)
+    assert drawn == [0, 1, 2, 3, 2, 3, 4]
+    for name, array in whole.arrays.items():
+        assert np.array_equal(resumed.arrays[name], array)
