@@ -9,6 +9,7 @@ from sepkit.course.examples import Example, mixture  # noqa: E402
 from sepkit.course.figures import masks, matrices, spectrograms, use_style  # noqa: E402
 from sepkit.course.players import listen  # noqa: E402
 from sepkit.course.tables import scores, table  # noqa: E402
+from sepkit.course.uploads import explore_recording  # noqa: E402
 from sepkit.course.widgets import choice, explore, slider  # noqa: E402
 
 __all__ = [
@@ -16,6 +17,7 @@ __all__ = [
     "check",
     "choice",
     "explore",
+    "explore_recording",
     "graded",
     "listen",
     "masks",

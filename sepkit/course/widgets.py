@@ -5,6 +5,7 @@ saved notebook. A `Panel` raises, remembers, and leaves its first figure for rea
 """
 
 import html
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -133,14 +134,15 @@ class Panel:
         display(forms, raw=True)
 
     def extremes(self) -> Iterator[dict[str, Any]]:
-        """Each slider's ends and each menu's entries in turn, then all first and all last."""
+        """Each slider's ends in turn, every entry of the menus side by side, and two corners."""
         options = {name: _option_values(control) for name, control in self.controls.items()}
-        for name, values in options.items():
-            is_menu = isinstance(self.controls[name], ipywidgets.Dropdown)
-            for value in values if is_menu else (values[0], values[-1]):
-                yield self.values | {name: value}
+        menus = [name for name in options if isinstance(self.controls[name], ipywidgets.Dropdown)]
+        for step in range(max((len(options[name]) for name in menus), default=0)):
+            yield self.values | {name: options[name][step % len(options[name])] for name in menus}
         for end in (0, -1):
-            yield {name: values[end] for name, values in options.items()}
+            corner = {name: values[end] for name, values in options.items()}
+            yield from (self.values | {name: corner[name]} for name in corner if name not in menus)
+            yield corner
 
 
 def _option_values(control: ipywidgets.Widget) -> list[Any]:
@@ -152,8 +154,10 @@ def try_extremes() -> None:
     for panel in shown:
         for values in panel.extremes():
             try:
-                page = panel.render(**values).page
-                assert "Warning" not in page.rpartition("<pre")[2], page.rpartition("<pre")[2]
+                with warnings.catch_warnings():
+                    for category in (UserWarning, RuntimeWarning):
+                        warnings.simplefilter("error", category)
+                    panel.render(**values)
             except Exception as error:
                 error.add_note(f"with the controls at {values}")
                 raise

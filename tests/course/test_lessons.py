@@ -21,6 +21,7 @@ NOT_PROSE = r"(?s)```.*?```|\$\$.*?\$\$|\$.*?\$|<[^>]*>|\]\([^)]*\)"
 
 every_notebook = pytest.mark.parametrize("name", NOTEBOOKS)
 every_lesson = pytest.mark.parametrize("name", LESSONS)
+with_exercises = pytest.mark.parametrize("name", ["00_start_here", *LESSONS])
 
 
 @cache
@@ -122,7 +123,7 @@ def test_exercises_run_from_pencil_to_code_and_each_has_a_solution(name):
     assert kinds.count("Code") == len(tagged(name, "exercise")) >= 1
 
 
-@every_lesson
+@with_exercises
 def test_checks_accept_the_solution_and_pass_over_the_stub(name):
     lesson = int(name[:2])
     for stub, solution in exercises(name):
@@ -133,7 +134,7 @@ def test_checks_accept_the_solution_and_pass_over_the_stub(name):
             assert (said := verdict(lesson, answer, seed)).startswith(CORRECT), said
 
 
-@every_lesson
+@with_exercises
 def test_checks_name_plausible_mistakes(name):
     """mistakes/lessonNN.py lists (text in the solution, its wrong form, words of the advice)."""
     mistakes = runpy.run_path(Path(__file__).parent / f"mistakes/lesson{name[:2]}.py")["MISTAKES"]

@@ -1,0 +1,1 @@
+MISTAKES = {"to_decibels": [("10 *", "20 *", "for amplitudes"), ("log10", "log", "natural")]}
