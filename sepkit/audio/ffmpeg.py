@@ -23,6 +23,7 @@ _LOCAL_ONLY = {
 _PCM = {"u8": "PCM_U8", "s24": "PCM_24", "s32": "PCM_32", "f32": "FLOAT", "f64": "DOUBLE"}
 _TECHNICAL_TAGS = ("encoder", "major_brand", "minor_version", "compatible_brands", "itun", "tlen")
 _LONGEST_FRAME = 2048
+_SLACK_SECONDS = 0.1  # encoders disagree on whether their delay counts towards the length
 _BITS_PER_SAMPLE, _MAX_BITS_PER_SECOND = 3, 128_000  # for each channel of a lossy output
 
 
@@ -55,7 +56,9 @@ def probe(path: Path) -> Recording:
         }
         layout = Layout(stream.sample_rate, stream.channels, _subtype(stream), tags)
         seconds = (container.duration or 0) / av.time_base
-        return Recording(path, layout, seconds, partial(_decode, path, options))
+        evidence = headers.missing_matroska(path)
+        damage = TruncatedError(path, evidence) if evidence else None
+        return Recording(path, layout, seconds, partial(_decode, path, options), damage)
 
 
 def _unreadable(path: Path) -> ValueError:
@@ -80,11 +83,11 @@ def _decode(path: Path, options: dict[str, str], start: int) -> Iterator[np.ndar
         with _open(path, **options) as container:
             stream = container.streams.audio[0]
             rate, n_channels = stream.sample_rate, stream.channels
-            stated = round(_promised_seconds(container, stream)[0] * rate)
+            stated = round(_promised_seconds(container, stream) * rate)
             frames = _as_floats(_frames(path, container, stream), stream.layout, rate)
             chunks = (frame.to_ndarray().reshape(-1, n_channels).copy() for frame in frames)
             position = 0
-            for chunk in _without_padding(chunks, stated if stream.duration else 0):
+            for chunk in _without_padding(chunks, stated):
                 position += len(chunk)
                 if position > start and len(chunk):
                     yield chunk[start - position :]
@@ -122,21 +125,20 @@ def _as_floats(frames: Iterator[Any], layout: Any, sample_rate: int) -> Iterator
 
 def _frames(path: Path, container: Any, stream: Any) -> Iterator[Any]:
     """Decode every packet, and compare where they end with where the header says they do."""
-    promised, slack, whole_file = _promised_seconds(container, stream)
+    tick = float(stream.time_base)
     reached, readable, unreadable, ends_short = 0.0, 0, [], False
-    for packet in container.demux() if whole_file else container.demux(stream):
-        if packet.stream.index == stream.index:
-            ends_short = packet.is_corrupt if packet.size else ends_short
-            try:
-                yield from packet.decode()
-            except av.FFmpegError:
-                unreadable.append(readable)
-                continue
-            readable += packet.size > 0
+    for packet in container.demux(stream):
+        ends_short = packet.is_corrupt if packet.size else ends_short
+        try:
+            yield from packet.decode()
+        except av.FFmpegError:
+            unreadable.append(readable)
+            continue
+        readable += packet.size > 0
         if packet.pts is not None:
-            ticks, base = packet.pts + (packet.duration or 0), packet.time_base
-            reached = max(reached, ticks * base.numerator / base.denominator)
-    if reached < promised - slack:
+            reached = max(reached, (packet.pts + (packet.duration or 0)) * tick)
+    promised = _promised_seconds(container, stream)
+    if reached < promised - _SLACK_SECONDS:
         evidence = f"its header promises {promised:.2f} s, but it ends at {reached:.2f} s"
         raise TruncatedError(path, evidence)
     if ends_short and container.format.name != "wav":  # read to its end, in packets of any size
@@ -148,18 +150,14 @@ def _frames(path: Path, container: Any, stream: Any) -> Iterator[Any]:
         warnings.warn(f"{path} is damaged: left out {lost} unreadable frame(s)", stacklevel=2)
 
 
-def _promised_seconds(container: Any, stream: Any) -> tuple[float, float, bool]:
-    """The stated length, its accuracy, and whether it is that of the longest of all tracks.
+def _promised_seconds(container: Any, stream: Any) -> float:
+    """The length that the file states, or 0 where FFmpeg would only guess from the bit rate.
 
-    It is 0 where FFmpeg would guess from the bit rate. An MP3 states its length in the same header
-    as its encoder's delay, which is what gives it a start time.
+    An MP3 states it in the same header as its encoder's delay, which gives it a start time.
     """
     kind = container.format.name.split(",")[0]
-    if kind in ("mov", "flac") or (kind == "mp3" and stream.start_time):
-        return float((stream.duration or 0) * stream.time_base), 0.1, False
-    if kind == "matroska":
-        return (container.duration or 0) / av.time_base, 0.5, True
-    return 0.0, 0.0, False
+    is_stated = kind in ("mov", "flac") or (kind == "mp3" and stream.start_time)
+    return float((stream.duration or 0) * stream.time_base) if is_stated else 0.0
 
 
 def encode(path: Path, container: str, layout: Layout, chunks: Iterable[np.ndarray]) -> None:

@@ -1,4 +1,4 @@
-"""What a file's own bytes say about its length, where libsndfile reads on without a word."""
+"""What a file's own bytes say about its length, where the decoders read on without a word."""
 
 import os
 import re
@@ -45,14 +45,32 @@ def missing_audio(path: Path, log: str, n_samples: int) -> str | None:
     for chunk, promised, present in _OVERSTATED.findall(log):
         # Writers disagree on a last byte of padding, and on the 8 bytes of the file's heading.
         if int(promised) > int(present) + (1 if chunk in ("data", "SSND", "Data Size") else 8):
-            return f"its header promises {int(promised):,} bytes, but {int(present):,} are there"
+            return _shortfall(int(promised), int(present), "bytes")
     head = peek(path)
     count = re.search(rb"sample_count -i (\d+)", head) if head.startswith(b"NIST") else None
     if count and int(count[1]) > n_samples:
-        return f"its header promises {int(count[1]):,} samples, but {n_samples:,} are there"
+        return _shortfall(int(count[1]), n_samples, "samples")
+    if head.startswith(b"NIST") and len(head) < 1024:
+        return "it ends inside its header"
     if head.startswith(b"OggS") and not _is_whole(_last_ogg_page(path)):
         return "it ends in the middle of an Ogg page"
     return None
+
+
+def missing_matroska(path: Path) -> str | None:
+    """The evidence that an MKV or WebM file was cut, from the size of its segment (RFC 8794)."""
+    before, mark, after = peek(path).partition(b"\x18\x53\x80\x67")
+    if not before.startswith(b"\x1a\x45\xdf\xa3") or not after:
+        return None
+    width = 9 - after[0].bit_length()
+    unknown = 2 ** (7 * width) - 1
+    size = int.from_bytes(after[:width]) & unknown
+    promised, present = len(before + mark) + width + size, path.stat().st_size
+    return _shortfall(promised, present, "bytes") if size < unknown and promised > present else None
+
+
+def _shortfall(promised: int, present: int, unit: str) -> str:
+    return f"its header promises {promised:,} {unit}, but {present:,} are there"
 
 
 def is_chained_ogg(path: Path) -> bool:

@@ -42,7 +42,7 @@ class AudioWriter:
             # Fails now, and not after the work, if the folder cannot be written to.
             tempfile.TemporaryFile(dir=self.path.parent).close()
         self._spool = tempfile.SpooledTemporaryFile(
-            _SPOOL_IN_MEMORY, prefix=".sepkit-", dir=self.path.parent
+            _SPOOL_IN_MEMORY, prefix=".sepkit-", dir=str(self.path.parent)
         )
         return self
 

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 _BAR_FROM_SECONDS = 30
 _METHOD = "sepkit.method"
-_FILE = {"type": click.Path(path_type=Path, readable=False), "metavar": "FILE"}
+_FILE: dict[str, Any] = {"type": click.Path(path_type=Path, readable=False), "metavar": "FILE"}
 
 
 class _WithMethodOptions(click.Command):
@@ -27,8 +27,9 @@ class _WithMethodOptions(click.Command):
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         scout = click.Command(None, params=self.params, add_help_option=False)
-        lenient = {"resilient_parsing": True, "ignore_unknown_options": True}
-        found = scout.make_context(None, list(args), **lenient).params
+        found = scout.make_context(
+            None, list(args), resilient_parsing=True, ignore_unknown_options=True
+        ).params
         with_noise = isinstance(found["noise"], Path) or isinstance(found["noise_from"], str)
         name = found["method"] if isinstance(found["method"], str) else None
         method = choose_method(name, with_noise)

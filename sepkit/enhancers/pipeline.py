@@ -97,7 +97,7 @@ def _sounding_frames(signal: np.ndarray, sample_rate: int, analysis: Analysis) -
     changes = np.append(signal[1:] != signal[:-1], False)
     frames = frame(changes, analysis.frame_length(sample_rate), analysis.hop(sample_rate))
     # The window is zero at the first sample, and the last change leads out of the frame.
-    return frames[:, 1:-1].any(axis=1)
+    return np.asarray(frames[:, 1:-1].any(axis=1))
 
 
 def _top_band_gain(gain: np.ndarray, mixture: np.ndarray) -> np.ndarray:

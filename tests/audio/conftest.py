@@ -28,8 +28,8 @@ def encode():
             if audio is not None:
                 layout = "mono" if audio.shape[1] == 1 else "stereo"
                 sound = file.add_stream(codec, rate, layout=layout)
-                if variable:
-                    sound.codec_context.qscale = True
+                sound.bit_rate = 0 if variable else 64_000 * audio.shape[1]
+                sound.codec_context.qscale = variable
                 frame = av.AudioFrame.from_ndarray(audio.reshape(1, -1), "flt", layout)
                 frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), 0
                 file.mux([*sound.encode(frame), *sound.encode(None)])

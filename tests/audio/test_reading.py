@@ -106,6 +106,20 @@ def test_a_truncated_m4a_or_video_is_refused(tmp_path, tones, encode, name, opti
         read_audio(path)
 
 
+@pytest.mark.parametrize(
+    ("name", "codec", "options"),
+    [
+        ("live.webm", "libopus", {"live": "1"}),
+        ("fragments.mp4", "aac", {"movflags": "empty_moov", "frag_duration": "500000"}),
+        ("camera.mts", "ac3", {}),
+        ("old.wma", "wmav2", {}),
+    ],
+)
+def test_a_file_recorded_as_a_stream_is_read_whole(tmp_path, tones, encode, name, codec, options):
+    path = encode(tmp_path / name, tones(96_000, 1, 48_000), 48_000, codec, options=options)
+    assert len(read_audio(path)[0]) == pytest.approx(96_000, abs=2048)
+
+
 def test_a_wav_that_lacks_one_sample_is_truncated(tmp_path, tones):
     soundfile.write(tmp_path / "a.wav", tones(), RATE)
     os.truncate(tmp_path / "a.wav", (tmp_path / "a.wav").stat().st_size - 2)
