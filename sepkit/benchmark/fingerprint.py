@@ -6,6 +6,7 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import lru_cache
+from importlib import import_module
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 
@@ -60,7 +61,7 @@ def dependencies(sources: Iterable[Path], root: Path | None = None) -> tuple[set
         if path.suffix != ".py":
             continue
         imports, _, reads_files = _parse(path)
-        for level, module, name, _ in imports:
+        for level, module, name in imports:
             found = _find(path, level, module, name, root)
             waiting += found
             if not found and not level:
@@ -70,31 +71,42 @@ def dependencies(sources: Iterable[Path], root: Path | None = None) -> tuple[set
     return files, libraries - sys.stdlib_module_names
 
 
+def is_library_folder(folder: Path) -> bool:
+    """Whether this is where packages are installed."""
+    return folder.name in ("site-packages", "dist-packages")
+
+
 def _find(importer: Path, level: int, module: str, name: str, root: Path | None) -> list[Path]:
     """The local files behind `from module import name`."""
-    base = PACKAGE.parent if module.partition(".")[0] == PACKAGE.name else root
-    base = importer.parents[level - 1] if level else base
-    if base is None:
+    top = module.partition(".")[0]
+    if level:
+        base = importer.parents[level - 1]
+    elif top == PACKAGE.name:
+        base = PACKAGE.parent
+    elif root and PACKAGE not in importer.parents:
+        base = root
+        if is_library_folder(root) and root / top not in importer.parents:
+            return []  # another library, which its version stands for
+    else:
         return []
     stem = base.joinpath(*module.split("."))
-    named = list(_files_of(stem / name)) if name else []
-    whole = list(_files_of(stem))
+    named = list(module_files(stem / name)) if name else []
+    whole = list(module_files(stem))
     if PACKAGE not in (stem, *stem.parents):
         return named + whole
-    if named or not whole or whole[0].name != "__init__.py":
+    if named or level or not name or not whole or whole[0].name != "__init__.py":
         return named or whole
-    # sepkit's packages only pass names on: follow this one, and not its neighbours.
-    for inner_level, inner_module, inner_name, alias in _parse(whole[0])[0]:
-        if name and alias == name and inner_module != module:
-            return _find(whole[0], inner_level, inner_module, inner_name, root)
-    return whole
+    # sepkit's packages only pass names on, some lazily: follow this one, and not its neighbours.
+    home = getattr(getattr(import_module(module), name, None), "__module__", None)
+    return _find(importer, 0, home, "", root) if home and home.startswith(PACKAGE.name) else whole
 
 
-def _files_of(stem: Path) -> Iterator[Path]:
+def module_files(stem: Path) -> Iterator[Path]:
+    """The source file of the package or module at a path without an ending, if there is one."""
     return filter(Path.is_file, (stem / "__init__.py", stem.with_name(f"{stem.name}.py")))
 
 
-_Import = tuple[int, str, str, str]  # level, module, name, alias
+_Import = tuple[int, str, str]  # level, module, name
 
 
 def _parse(path: Path) -> tuple[list[_Import], str, bool]:
@@ -109,12 +121,21 @@ def _parse_source(source: bytes) -> tuple[list[_Import], str, bool]:
     except SyntaxError:  # importing it will say so, if it is ever imported
         return [], digest(source), False
     imports: list[_Import] = []
+    aliases: dict[str, str] = {}
+    attributes: set[str] = set()
     for node in ast.walk(tree):
         if isinstance(node, ast.Import):
-            imports += [(0, alias.name, "", "") for alias in node.names]
+            imports += [(0, alias.name, "") for alias in node.names]
+            aliases |= {a.asname or a.name: a.name for a in node.names}
         elif isinstance(node, ast.ImportFrom):
-            module = node.module or ""
-            imports += [(node.level, module, a.name, a.asname or a.name) for a in node.names]
+            imports += [(node.level, node.module or "", alias.name) for alias in node.names]
+            aliases |= {a.asname or a.name: f"{node.module}.{a.name}" for a in node.names}
+        elif isinstance(node, ast.Attribute) and isinstance(node.value, ast.Name | ast.Attribute):
+            attributes.add(ast.unparse(node))
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef):
             node.body = node.body[ast.get_docstring(node) is not None :]
+    # `solvers.whle` imports a module as surely as an import statement does.
+    for first, *middle, name in (attribute.split(".") for attribute in attributes):
+        if aliases.get(first, "").partition(".")[0] == PACKAGE.name:
+            imports.append((0, ".".join([aliases[first], *middle]), name))
     return imports, digest(ast.dump(tree)), b"__file__" in source or b"resources" in source

@@ -13,8 +13,10 @@ from types import ModuleType
 from typing import Any
 
 from sepkit.benchmark.declaration import declaration
-from sepkit.benchmark.fingerprint import PACKAGE
+from sepkit.benchmark.fingerprint import PACKAGE, dependencies, is_library_folder, module_files
 from sepkit.benchmark.recordings import file_hash
+
+_imported: dict[str, str] = {}  # the hash that each file had when it was last loaded
 
 
 @dataclass(frozen=True)
@@ -77,37 +79,49 @@ def locate(text: str, run: str) -> Source:
     """Find `module:function`, in the working folder or among the installed packages."""
     module, _, name = text.rpartition(":")
     if module.endswith(".py"):
-        path = Path(module).expanduser().resolve()
-        if not path.is_file():
+        file = Path(module).expanduser().resolve()
+        if not file.is_file():
             raise ValueError(f"there is no file {module}; check the path in {text!r}")
-        return Source(f"sepkit_plugin_{path.stem}", path, path.parent, name, run)
-    _search(Path.cwd())
-    try:
-        spec = find_spec(module)
-    except (ImportError, ValueError):
-        spec = None
-    if spec is None or not spec.has_location:
+        return Source(f"sepkit_plugin_{file.stem}", file, file.parent, name, run)
+    here = Path.cwd().joinpath(*module.split("."))
+    path = next(module_files(here), None) or _installed(module)
+    if path is None:
         raise ValueError(
             f"there is no module {module!r} here or installed; name its file: path/to.py:{name}"
         )
-    path = Path(str(spec.origin)).resolve()
+    path = path.resolve()
     depth = module.count(".") + (path.name == "__init__.py")
     return Source(module, path, path.parents[depth], name, run)
 
 
-def _search(folder: Path) -> None:
-    if str(folder) not in sys.path:
-        sys.path.append(str(folder))
+def _installed(module: str) -> Path | None:
+    try:
+        spec = find_spec(module)
+    except (ImportError, ValueError):
+        return None
+    return Path(str(spec.origin)) if spec and spec.has_location else None
 
 
 @lru_cache(maxsize=32)
 def _execute(name: str, path: Path, root: Path, _run: str) -> ModuleType:
-    _search(root)
-    if path.suffix != ".py" or PACKAGE in path.parents or "site-packages" in path.parts:
+    if path.suffix != ".py" or PACKAGE in path.parents or is_library_folder(root):
         return import_module(name)
+    if str(root) not in sys.path:
+        sys.path.append(str(root))
+    _forget_if_edited([x for x in dependencies([path], root)[0] if PACKAGE not in x.parents])
     spec = spec_from_file_location(name, path)
     assert spec is not None
     sys.modules[name] = module = module_from_spec(spec)
     # From the text itself: Python's bytecode cache misses an edit made within the same second.
     exec(compile(path.read_bytes(), path, "exec"), vars(module))
     return module
+
+
+def _forget_if_edited(paths: list[Path]) -> None:
+    """Make a long-lived process, such as a Dask worker, import a plug-in's helpers again."""
+    hashes = {str(path): file_hash(path) for path in paths}
+    if any(_imported.get(path, now) != now for path, now in hashes.items()):
+        for name, module in list(sys.modules.items()):
+            if getattr(module, "__dict__", {}).get("__file__") in hashes:
+                del sys.modules[name]
+    _imported.update(hashes)

@@ -58,11 +58,15 @@ class Results:
         record = json.loads((folder / "run.json").read_text(encoding="utf-8"))
         if record.pop("version") > FORMAT_VERSION:
             raise ValueError(f"{folder} was written by a newer sepkit; upgrade sepkit")
-        converters = dict.fromkeys(_TEXT, plain_text)
+        numbers = {"snr", "duration", "cpu_seconds", "delay_ms", *record["metrics"]}
         rows = pd.read_csv(
-            folder / "results.csv", converters=converters, float_precision="round_trip"
+            folder / "results.csv",
+            dtype=dict.fromkeys(_TEXT, str),
+            keep_default_na=False,  # a speaker may be called NA
+            na_values={name: [""] for name in numbers},
         )
-        return cls(rows, record, folder)
+        text = {name: rows[name].map(plain_text) for name in _TEXT}
+        return cls(rows.assign(**text), record, folder)
 
     def save(self) -> None:
         """Write both files."""

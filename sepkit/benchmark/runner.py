@@ -5,7 +5,7 @@ import math
 import warnings
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from tqdm import tqdm
 
@@ -29,11 +29,17 @@ def run(**parameters: Any) -> Results:
 
     The parameters are those of `Settings`; docs/benchmark.md describes them.
     """
-    return run_plan(make_plan(Settings.check(**parameters)))
+    results = run_plan(make_plan(Settings.check(**parameters)))
+    for message in results.warnings():
+        warnings.warn(message, stacklevel=2)
+    return results
 
 
-def run_plan(plan: Plan, examples: bool = True) -> Results:
-    """`run` for a checked plan. `examples` keeps the audio of each row's best and worst case."""
+def run_plan(plan: Plan, examples: bool = True, progress: TextIO | None = None) -> Results:
+    """`run` for a checked plan. `examples` keeps the audio of each row's best and worst case.
+
+    A run that takes a while reports to `progress`, by default the standard error.
+    """
     settings = plan.settings
     fetch_all(dict.fromkeys(file for recipe in plan.recipes for file in recipe.recordings))
     ledger = _Ledger(plan)
@@ -44,15 +50,16 @@ def run_plan(plan: Plan, examples: bool = True) -> Results:
     )
     finished = False
     try:
-        computed = ledger.compute(workers)
+        computed = ledger.compute(workers, progress)
         results = Results.from_rows(ledger.rows(), describe_run(plan), ledger.folder, computed)
         results.save()
         ledger.keep_audio(workers, results.examples() if examples else [])
         finished = True
     finally:
         workers.close(finished)
-    for message in results.warnings():
-        warnings.warn(message, stacklevel=2)
+    if not results.metrics:
+        reason = (results.rows["missing"] + results.rows["error"]).iloc[0]
+        raise ValueError(f"no score could be computed ({reason})")
     return results
 
 
@@ -104,7 +111,7 @@ class _Ledger:
                 method = {"method": entry.label, "informed": entry.informed}
                 yield labels | method | self.journal[self.key(name, entry)]
 
-    def compute(self, workers: Workers) -> int:
+    def compute(self, workers: Workers, progress: TextIO | None) -> int:
         """Compute the rows that the journal lacks, and count them."""
         settings = self.plan.settings
 
@@ -118,12 +125,12 @@ class _Ledger:
             if (due := [entry for entry in self.plan.entries if is_due(name, entry)])
         ]
         total = sum(len(task.entries) for task in tasks)
-        with tqdm(total=total, unit="row", delay=5, mininterval=5, smoothing=0.05) as progress:
+        with tqdm(total=total, unit="row", file=progress, delay=5, mininterval=5) as bar:
             for task, outcomes in run_tasks(workers, tasks):
                 keys = [self.key(task.recipe.name, entry) for entry in task.entries]
                 self.journal.record({k: o.values for k, o in zip(keys, outcomes, strict=True)})
                 self._write_audio(task, outcomes)
-                progress.update(len(outcomes))
+                bar.update(len(outcomes))
         return total
 
     def keep_audio(self, workers: Workers, examples: Iterable[tuple[str, str, str]]) -> None:

@@ -52,9 +52,8 @@ def parse(item: Any) -> Iterator[Spec]:
 
 def _parse_text(text: str) -> tuple[str | None, str, dict[str, Any]]:
     match = _FORM.fullmatch(text.strip())
-    pairs = [
-        part.partition("=") for part in ((match and match["options"]) or "").split(",") if part
-    ]
+    parts = (match["options"] or "").split(",") if match else []
+    pairs = [part.partition("=") for part in parts if part.strip()]
     if match is None or not all(equals for _, equals, _ in pairs):
         raise ValueError(f"cannot read the method {text!r}; write name[option=value, option=value]")
     options = {name.strip(): list(map(_value, values.split("|"))) for name, _, values in pairs}

@@ -1,6 +1,7 @@
 """A sweep on the development split: a small TOML file in, a summary beside it out."""
 
 import tomllib
+import warnings
 from pathlib import Path
 from typing import Any
 
@@ -27,7 +28,10 @@ def run_sweep(definition: PathLike, **overrides: Any) -> Table:
         raise ValueError("a sweep tunes, so it runs on the dev split; leave split out")
     output = Path("results", "sweeps", path.stem)
     settings = Settings.check(**{**_DEFAULTS, "output": output, **given})
-    table = _summary(run_plan(make_plan(settings), examples=False), path.stem)
+    results = run_plan(make_plan(settings), examples=False)
+    for message in results.warnings():
+        warnings.warn(message, stacklevel=2)
+    table = _summary(results, path.stem)
     write_text(path.with_suffix(".csv"), table.to_csv())
     return table
 

@@ -30,6 +30,7 @@ class LocalWorkers:
     """A process for each slot, started when first needed and again after a crash."""
 
     crash: type[Exception] = BrokenExecutor
+    shares_processes = False
 
     def __init__(self, count: int | None) -> None:
         self.count = count or joblib.cpu_count()
@@ -53,6 +54,9 @@ class LocalWorkers:
 
 class DaskWorkers:
     """A slot for each worker of a scheduler. The workers need sepkit, the data and any plug-ins."""
+
+    # The scheduler may queue two slots' tasks on one worker, and blames both if it dies.
+    shares_processes = True
 
     def __init__(self, address: str, count: int | None) -> None:
         require("cluster", "distributed")
@@ -86,18 +90,21 @@ def run_tasks(workers: Workers, tasks: Iterable[Task]) -> Iterator[tuple[Task, l
     suspects: deque[Task] = deque()
     postponed: deque[Task] = deque()
     unsafe: set[str] = set()
+    idle = list(reversed(range(workers.count)))
+    running: dict[Future[list[Outcome]], tuple[int, Task, bool]] = {}
 
     def next_task() -> tuple[Task, bool] | None:
+        if workers.shares_processes and any(alone for _, _, alone in running.values()):
+            return None
+        must_wait = workers.shares_processes and running
         if suspects:
-            return suspects.popleft(), True
+            return None if must_wait else (suspects.popleft(), True)
         for task in fresh:
             postponed.extend(replace(task, entries=(e,)) for e in task.entries if e.key in unsafe)
             if safe := tuple(entry for entry in task.entries if entry.key not in unsafe):
                 return replace(task, entries=safe), False
-        return (postponed.popleft(), True) if postponed else None
+        return (postponed.popleft(), True) if postponed and not must_wait else None
 
-    idle = list(reversed(range(workers.count)))
-    running: dict[Future[list[Outcome]], tuple[int, Task, bool]] = {}
     while True:
         while idle and (chosen := next_task()):
             slot = idle.pop()

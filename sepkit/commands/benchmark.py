@@ -51,14 +51,13 @@ def command(context: click.Context, **parameters: Any) -> None:
     from sepkit.benchmark.notebook import execute_notebook
     from sepkit.benchmark.plan import make_plan
 
-    click.echo(f"Running {make_plan(settings)}", err=True)
+    make_plan(settings)  # the notebook checks too, but its kernel takes seconds to start
     execute_notebook(given, Path(settings.output))
 
     from sepkit.benchmark.results import Results
     from sepkit.benchmark.tables import summary_table
 
     click.echo(summary_table(Results.load(settings.output)))
-    click.echo(f"Report: {Path(settings.output, 'report.html')}")
 
 
 @command.command()

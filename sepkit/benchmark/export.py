@@ -1,0 +1,36 @@
+"""Mixtures as files, for a program that is not written in Python."""
+
+import csv
+import io
+from pathlib import Path
+
+from sepkit.audio import write_audio
+from sepkit.benchmark.corpora import choose_recipes
+from sepkit.benchmark.formats import write_text
+from sepkit.benchmark.mixing import mix
+from sepkit.benchmark.names import csv_text, file_name
+from sepkit.benchmark.recordings import fetch_all
+from sepkit.benchmark.settings import Settings
+
+
+def export_mixtures(settings: Settings, folder: Path, noise_samples: bool = False) -> int:
+    """Write `noisy/`, `clean/` and a manifest of the pairs into a new folder, and count them."""
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise ValueError(f"{folder} is not an empty folder; choose a new one")
+    _, recipes = choose_recipes(settings)
+    fetch_all(dict.fromkeys(file for recipe in recipes for file in recipe.recordings))
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["clean", "noisy", "speaker", "split", "type", "family", "snr"])
+    for mixture in map(mix, recipes):
+        name = f"{file_name(mixture.name)}.wav"
+        signals = {"noisy": mixture.noisy, "clean": mixture.clean}
+        if noise_samples and (sample := mixture.noise_sample) is not None:
+            signals["noise_sample"] = sample / max(1.0, 1.01 * float(abs(sample).max()))
+        for kind, signal in signals.items():
+            (folder / kind).mkdir(parents=True, exist_ok=True)
+            write_audio(folder / kind / name, signal, mixture.sample_rate)
+        labels = mixture.speaker, settings.split, mixture.noise_type, mixture.family
+        writer.writerow([f"clean/{name}", f"noisy/{name}", *map(csv_text, labels), mixture.snr_db])
+    write_text(folder / "mixtures.csv", text.getvalue())
+    return len(recipes)

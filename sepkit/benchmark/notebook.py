@@ -1,0 +1,66 @@
+"""The benchmark notebook: reading its parameters, and running it through papermill."""
+
+import ast
+import builtins
+import logging
+import sys
+from collections.abc import Mapping
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from sepkit.benchmark.formats import write_text
+from sepkit.benchmark.plan import Plan, make_plan
+from sepkit.benchmark.settings import Settings
+from sepkit.install import MissingExtraError, shipped_folder
+
+NOTEBOOK = "13_benchmark.ipynb"
+
+
+def plan_from_notebook(namespace: Mapping[str, Any]) -> Plan:
+    """Check a notebook's parameters, given its `globals()`.
+
+    papermill only warns of a name that the notebook does not have, so the names are read from the
+    last cell that began with "# Parameters": the one that it injects, or the notebook's own.
+    """
+    cells = [cell for cell in namespace.get("In", ()) if cell.startswith("# Parameters")]
+    assigned = [
+        target.id
+        for statement in ast.parse("".join(cells[-1:])).body
+        if isinstance(statement, ast.Assign)
+        for target in statement.targets
+        if isinstance(target, ast.Name)
+    ]
+    names = [*assigned, *(field.name for field in fields(Settings))]
+    return make_plan(Settings.check(**{name: namespace.get(name) for name in names}))
+
+
+def execute_notebook(parameters: Mapping[str, Any], output: Path) -> Path:
+    """Run the notebook in the working folder, and keep it as `benchmark.ipynb` in `output`."""
+    import nbformat
+    import papermill
+
+    logging.getLogger("papermill").setLevel(logging.ERROR)
+    try:
+        notebook = papermill.execute_notebook(
+            shipped_folder("notebooks") / NOTEBOOK,
+            None,
+            dict(parameters),
+            progress_bar=False,
+            stdout_file=sys.stderr,
+            stderr_file=sys.stderr,
+            start_timeout=300,
+            extra_arguments=["--log-level=ERROR"],
+        )
+    except papermill.PapermillExecutionError as error:
+        # Only the name of the kernel's exception arrives here.
+        kind = getattr(builtins, error.ename, MissingExtraError)
+        if kind.__name__ == error.ename and issubclass(kind, ValueError | OSError | ImportError):
+            raise ValueError(error.evalue) from error
+        raise
+    # Widgets die with the kernel; without them, a reader is shown their static figures.
+    notebook.metadata.pop("widgets", None)
+    for result in (result for cell in notebook.cells for result in cell.get("outputs", ())):
+        result.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+    write_text(output / "benchmark.ipynb", nbformat.writes(notebook))
+    return output / "benchmark.ipynb"

@@ -1,0 +1,114 @@
+from pathlib import Path
+
+import pytest
+
+from sepkit.benchmark.corpora import choose_recipes
+from sepkit.benchmark.mixing import mix
+from sepkit.benchmark.settings import Settings
+
+MANIFEST = """path,kind,speaker,split,type,family,start,end
+audio/a.wav,speech,Zoë,test,,,0.1,0.4
+audio/b.wav,speech,007,train,,,,
+audio/n.wav,noise,,,café,transient,,
+"""
+
+
+def recipes(**parameters):
+    return choose_recipes(Settings.check(**parameters))[1]
+
+
+def test_a_timit_tree_gives_its_test_speakers(sound):
+    for name in ("TRAIN/DR1/FCJF0/SA1", "TEST/DR1/FAKS0/SA1", "TEST/DR2/MABW0/SA1"):
+        sound(f"TIMIT/{name}.WAV", rate=16000, format="NIST")
+        Path(f"TIMIT/{name}.PHN").write_text("0 100 h#")
+    sound("TIMIT/TEST/DR1/FAKS0/SA1.WAV.wav")
+    for name in ("fan.wav", "transient/door/1.wav", "transient/door/2.flac"):
+        sound(f"noises/{name}")
+    own = {"speech_folder": "TIMIT", "noise_folder": "noises", "snrs": 0, "per_cell": "all"}
+    assert sorted((m.noise_type, m.family, m.speaker) for m in map(mix, recipes(**own))) == [
+        ("door", "transient", "FAKS0"),
+        ("door", "transient", "MABW0"),
+        ("fan", "other", "FAKS0"),
+        ("fan", "other", "MABW0"),
+    ]
+    sound("TIMIT/TRAIN/DR1/faks0/SX1.WAV")
+    with pytest.raises(ValueError, match="'faks0', are also in the training"):
+        recipes(**own)
+
+
+def test_voicebank_is_read_with_its_log_at_16_khz(sound):
+    for folder in ("clean_testset_wav", "noisy_testset_wav"):
+        for name in ("p232_001", "p257_001"):
+            sound(f"vb/{folder}/{name}.wav", rate=48000)
+    Path("vb/log_testset.txt").write_text("p232_001 bus 1.750000e+01\np257_001 cafe 2.500000e+00\n")
+    found = map(mix, recipes(corpus="vb", preset="voicebank"))
+    assert [(m.speaker, m.noise_type, m.snr_db, len(m.noisy)) for m in found] == [
+        ("p232", "bus", 17.5, 8000),
+        ("p257", "cafe", 2.5, 8000),
+    ]
+    Path("vb/noisy_testset_wav/p257_001.wav").unlink()
+    with pytest.raises(ValueError, match="p257_001, have no partner"):
+        recipes(corpus="vb")
+    sound("vb/clean_trainset_28spk_wav/p232_002.wav")
+    with pytest.raises(ValueError, match="'p232', are also in the training"):
+        recipes(corpus="vb")
+
+
+def test_noizeus_names_give_the_noise_and_snr(sound):
+    for name in ("clean/sp01", "clean/sp06", "5dB/sp01_car_sn5", "10dB/sp06_babble_sn10"):
+        sound(f"noizeus/{name}.wav")
+    found = {(r.utterance.name, r.noise_type, r.snr_db) for r in recipes(corpus="noizeus")}
+    assert found == {("sp01", "car", 5), ("sp06", "babble", 10)}
+    assert len(recipes(corpus="noizeus", snrs=5)) == 1
+    sound("noizeus/5dB/sp02_car_sn5.wav")
+    with pytest.raises(ValueError, match="no clean partner"):
+        recipes(corpus="noizeus")
+
+
+def test_speakers_that_sepkit_was_trained_on_draw_a_warning(sound):
+    sound("libri/26/495/26-495-0001.flac")
+    with pytest.warns(UserWarning, match="trained on 1 of these"):
+        recipes(speech_folder="libri")
+
+
+@pytest.fixture
+def manifest(sound):
+    for name in "abn":
+        sound(f"set/audio/{name}.wav")
+    return Path("set/manifest.csv")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        MANIFEST.encode(),
+        MANIFEST.replace("\n", "\r\n").replace("/", "\\").encode("utf-8-sig"),
+        ("sep=;\n" + MANIFEST.replace(",", ";").replace("0.", "0,")).encode("cp1252"),
+        MANIFEST.replace(",", "\t").encode("utf-16"),
+        ("My data,,\n\n" + MANIFEST.replace("path,kind", " Path , KIND") + ",,,\n").encode(),
+    ],
+    ids=["plain", "windows", "european", "unicode text", "titled"],
+)
+def test_a_manifest_is_read_as_spreadsheets_save_it(manifest, saved):
+    manifest.write_bytes(saved)
+    (mixture,) = map(mix, recipes(corpus=manifest, snrs=0, per_cell="all", lead_in=0))
+    assert (mixture.speaker, mixture.noise_type, len(mixture.noisy)) == ("Zoë", "café", 2400)
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "message"),
+    [
+        ("n.wav", "m.wav", "line 4: there is no file 'audio/m.wav'"),
+        ("007", "zoë", "also in the training"),
+        ("speaker", "speeker", "did you mean speaker"),
+        ("0.4", "soon", "line 2: end must be a plain number"),
+        ("0.4", "0.05", "in that order"),
+        ("noise,", "music,", "kind must be"),
+        ("path", "file", "no header"),
+        ("café", "café,bar,baz,qux", "more cells than columns"),
+    ],
+)
+def test_a_faulty_manifest_is_reported_with_its_cause(manifest, right, wrong, message):
+    manifest.write_text(MANIFEST.replace(right, wrong), encoding="utf-8")
+    with pytest.raises(ValueError, match=message):
+        recipes(corpus=manifest)
