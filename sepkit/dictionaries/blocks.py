@@ -3,16 +3,20 @@
 import numpy as np
 
 
-def to_blocks(spectrogram: np.ndarray, n_frames: int) -> np.ndarray:
+def to_blocks(
+    spectrogram: np.ndarray, n_frames: int, columns: np.ndarray | None = None
+) -> np.ndarray:
     """Stack each frame of (bins, T) with its neighbours: (n_frames * bins, T).
 
-    Column t holds the frames from t - n_frames // 2 onwards; the edge frames repeat.
+    Column t holds the frames from t - n_frames // 2 onwards; the edge frames repeat. `columns`
+    picks the values of t, if not all are wanted.
     """
     if n_frames == 1:
-        return spectrogram
-    length = spectrogram.shape[1]
-    padded = np.pad(spectrogram, ((0, 0), (n_frames // 2, (n_frames - 1) // 2)), mode="edge")
-    return np.concatenate([padded[:, shift : shift + length] for shift in range(n_frames)])
+        return spectrogram if columns is None else spectrogram[:, columns]
+    bins, length = spectrogram.shape
+    centres = np.arange(length) if columns is None else columns
+    frames = np.clip(centres[:, None] + np.arange(n_frames) - n_frames // 2, 0, length - 1)
+    return spectrogram.T[frames].reshape(len(centres), n_frames * bins).T
 
 
 def from_blocks(blocks: np.ndarray, n_frames: int) -> np.ndarray:

@@ -41,6 +41,7 @@ def kl_nmf(
 def fit_kl(
     V: ArrayLike,
     W: ArrayLike,
+    H: np.ndarray | None = None,
     *,
     n_fixed: int = 0,
     sparsity: ArrayLike = 1.0,
@@ -50,8 +51,8 @@ def fit_kl(
 ) -> Factors:
     """Fit V ~ WH from the atoms W, of which the first `n_fixed` do not change.
 
-    `sparsity` is one weight, or one for each atom. `momentum=0` gives the plain updates.
-    The history has the objective at the point that each iteration starts from.
+    `H` is a start for unit-norm atoms. `sparsity` is one weight, or one for each atom.
+    `momentum=0` gives the plain updates. The history has the objective where each iteration starts.
     """
     V, W = np.asarray(V, np.float32), np.asarray(W, np.float32)
     if V.ndim != 2 or W.ndim != 2 or len(V) != len(W) or not V.size or not W.size:
@@ -62,7 +63,10 @@ def fit_kl(
     V = np.maximum(V / scale, _FLOOR, order="C")
     W = np.maximum(unit_columns(W), _FLOOR)
     weights = np.broadcast_to(np.asarray(sparsity, np.float32), W.shape[1])
-    H = np.tile(V.sum(axis=0) / (W.sum() + weights.sum()), (W.shape[1], 1))
+    if H is None:
+        H = np.tile(V.sum(axis=0) / (W.sum() + weights.sum()), (W.shape[1], 1))
+    else:
+        H = np.maximum(H / scale, _FLOOR, dtype=np.float32)
     free = slice(n_fixed, None)
     last_H, last_W = H.copy(), W[:, free].copy()
     R, work, total = np.empty_like(V), np.empty_like(V), V.sum(dtype=np.float64)

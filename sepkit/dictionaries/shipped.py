@@ -36,7 +36,7 @@ class Recipe:
 
 
 RECIPES = {
-    # Single frames, for whle and whls.
+    # Single frames, for whle, whls and nmf.
     "speech": Recipe(
         16_000,
         {
@@ -46,6 +46,21 @@ RECIPES = {
             "sparsity": 5.0,
             "max_observations": 12_000,
             "n_iter": 40,
+        },
+        per_speaker=2,
+    ),
+    # Blocks of five frames, for sparse-coding. With one atom a block, K-SVD is a clustering, whose
+    # atoms stay whole, non-negative pieces of speech that noise cannot easily borrow.
+    "speech-blocks": Recipe(
+        16_000,
+        {
+            "algorithm": "ksvd",
+            "n_atoms": 400,
+            "analysis": Analysis(64, 32),
+            "n_frames": 5,
+            "n_nonzero": 1,
+            "max_observations": 12_000,
+            "n_iter": 8,
         },
         per_speaker=2,
     ),

@@ -49,6 +49,16 @@ class GramForm:
             )
         return int(min(n_nonzero, self.shape[0]))
 
+    def weighted(self, weights: ArrayLike | None) -> "GramForm":
+        """The same problem with atom k shortened by weights[k], so that it costs that much more."""
+        if weights is None:
+            return self
+        by = np.asarray(weights, self.gram.dtype)
+        if by.shape != self.norms.shape or not 0 < by.min() <= by.max() < np.inf:
+            raise ValueError(f"weights must be {len(self.norms)} positive numbers, one per atom")
+        gram = self.gram / np.outer(by, by)
+        return GramForm(gram, self.rows / by, self.energy, self.norms * by, self.shape)
+
     def codes(self) -> np.ndarray:
         """`rows`, once coded, as (atoms, observations) for the atoms as they were given."""
         rows = self.rows if (self.norms == 1).all() else self.rows / self.norms

@@ -35,13 +35,15 @@ def lars(
     nonnegative: bool = False,
     lasso: bool = True,
     max_steps: int | None = None,
+    weights: ArrayLike | None = None,
     gram: np.ndarray | None = None,
 ) -> np.ndarray:
     """Code X (features, observations) in D (features, atoms): (atoms, observations).
 
     The path stops at the first of: one atom more than `n_nonzero` would join; |c|_1 reaches
     `l1_bound`; C falls to `penalty`; `max_steps` pieces are done. With `lasso=False`, signed
-    coefficients pass through zero. `gram` is D'D, if already known.
+    coefficients pass through zero. `weights` turns |c|_1 into sum(weights |c|).
+    `gram` is D'D, if already known.
     """
     if not (l1_bound >= 0 and penalty >= 0):
         raise ValueError(f"l1_bound and penalty must be 0 or more, not {l1_bound} and {penalty}")
@@ -50,7 +52,8 @@ def lars(
         raise ValueError("l1_bound and penalty need atoms of unit norm; divide D by its norms")
     if l1_bound < math.inf and not (lasso or nonnegative):
         raise ValueError("l1_bound belongs to the lasso; leave lasso=True")
-    return _code(form, n_nonzero, (l1_bound, penalty, 0.0), nonnegative, lasso, max_steps)
+    stops = l1_bound, penalty, 0.0
+    return _code(form.weighted(weights), n_nonzero, stops, nonnegative, lasso, max_steps)
 
 
 def larc(
@@ -60,15 +63,18 @@ def larc(
     *,
     n_nonzero: int | None = None,
     nonnegative: bool = False,
+    weights: ArrayLike | None = None,
     gram: np.ndarray | None = None,
 ) -> np.ndarray:
     """Plain LARS that adds no more atoms once max|D'r| / |r| is below `coherence`.
 
     The rule ignores the level of x: what resembles the atoms gets many, and noise few or none.
+    Each atom's correlation is divided by its entry in `weights`.
     """
     if not 0 <= coherence <= 1:
         raise ValueError(f"coherence must be from 0 to 1, not {coherence}")
-    return _code(gram_form(X, D, gram), n_nonzero, (math.inf, 0.0, coherence), nonnegative, False)
+    form = gram_form(X, D, gram).weighted(weights)
+    return _code(form, n_nonzero, (math.inf, 0.0, coherence), nonnegative, False)
 
 
 def lars_path(
@@ -202,7 +208,7 @@ def _catch_up_rates(
 def _extend_cholesky(L: np.ndarray, G: np.ndarray, active: np.ndarray, k: int) -> float:
     """Give row k to L, where LL' = G[active, active].
 
-    Returns the squared distance of atom active[k] from the span of those before it.
+    Returns the squared sine of the angle from atom active[k] to the span of those before it.
     """
     distance = np.float64(G[active[k], active[k]])
     for i in range(k):
@@ -212,7 +218,7 @@ def _extend_cholesky(L: np.ndarray, G: np.ndarray, active: np.ndarray, k: int) -
         L[k, i] = value / L[i, i]
         distance -= L[k, i] ** 2
     L[k, k] = np.sqrt(max(distance, 1e-30))
-    return float(distance)
+    return float(distance / G[active[k], active[k]])
 
 
 @compiled

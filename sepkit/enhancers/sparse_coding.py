@@ -1,0 +1,106 @@
+"""Sparse coding in a speech and an interferer dictionary (Sigg, Dikk and Buhmann; lesson 06).
+
+Each block of frames x is coded in the composite dictionary, x ~ D_s c_s + D_i c_i, and the gain is
+the Wiener-like filter s^p / (s^p + i^p) of the two estimates s = D_s c_s and i = D_i c_i.
+"""
+
+from typing import Annotated, Literal
+
+import numpy as np
+
+from sepkit.dictionaries import Dictionary
+from sepkit.dictionaries.blocks import from_blocks, to_blocks
+from sepkit.dictionaries.ksvd import ksvd
+from sepkit.dictionaries.shipped import load_shipped
+from sepkit.enhancers.composite import compose
+from sepkit.enhancers.model import Estimate, MagnitudeModel, Setting, ratio_mask
+from sepkit.enhancers.options import Option
+from sepkit.enhancers.pauses import find_pauses, noisiness
+from sepkit.solvers.least_angle import larc, lars
+from sepkit.solvers.matching_pursuit import omp
+
+_PAUSE_SHARE = 0.25
+_ATOMS_PER_UPDATE = 40
+_STEADY_SHARE = 0.7
+_MOST_ACTIVE = 64
+_EMPTY = 3e-4
+
+
+def sparse_coding(
+    setting: Setting,
+    *,
+    dictionary: Annotated[
+        Dictionary | None, Option("speech atoms, if not the shipped ones")
+    ] = None,
+    noise_dictionary: Annotated[Dictionary | None, Option("saved interferer atoms")] = None,
+    noise_atoms: Annotated[int, Option("interferer atoms to learn", 1, 1000)] = 150,
+    coder: Annotated[Literal["lars", "larc", "omp"], Option("how blocks are coded")] = "lars",
+    penalty: Annotated[float, Option("lars: l1 weight; more removes more", 0.001, 1)] = 0.07,
+    coherence: Annotated[float, Option("larc: where to stop; more removes more", 0.001, 1)] = 0.12,
+    n_nonzero: Annotated[int, Option("omp: atoms in a block", 1, _MOST_ACTIVE)] = 5,
+    noise_cost: Annotated[
+        float, Option("lars, larc: an interferer atom's cost, where speech's is 1", 0.05, 20)
+    ] = 0.3,
+    whitening: Annotated[float, Option("how far weak bands count as strong ones", 0, 1)] = 0.4,
+    mask_power: Annotated[float, Option("exponent p of the Wiener-like filter", 0.1, 4)] = 1.5,
+) -> MagnitudeModel:
+    """The interferer's atoms come from a noise sample, a saved dictionary, or speech pauses."""
+    composite = compose(setting, dictionary or load_shipped("speech-blocks"), noise_dictionary)
+    n_frames, n_speech = composite.n_frames, composite.speech_atoms.shape[1]
+    known = composite.noise_atoms
+    if composite.noise_blocks is not None:
+        known = _learn_atoms(composite.noise_blocks, noise_atoms)
+    interferer = composite.speech_atoms[:, :0] if known is None else known
+
+    def code(X: np.ndarray, D: np.ndarray, strictness: float) -> np.ndarray:
+        if coder == "omp":
+            return omp(X, D, min(n_nonzero, D.shape[1]))
+        most = min(_MOST_ACTIVE, D.shape[1])
+        costs = np.where(np.arange(D.shape[1]) < n_speech, 1, noise_cost)
+        if coder == "larc":
+            stop = coherence * strictness
+            return larc(X, D, stop, n_nonzero=most, nonnegative=True, weights=costs)
+        # Each block's penalty is the geometric mean of one for its own level and one for all.
+        sizes = np.linalg.norm(X, axis=0) + 1e-9
+        sizes = np.sqrt(sizes * np.quantile(sizes, 0.75))
+        stop = penalty * strictness
+        return sizes * lars(X / sizes, D, most, penalty=stop, nonnegative=True, weights=costs)
+
+    def estimate(mixture: np.ndarray) -> Estimate:
+        nonlocal interferer
+        pauses = find_pauses(mixture, composite.analysis, _PAUSE_SHARE)
+        if known is None:
+            # The newest atoms push out the oldest, so the dictionary follows a changing noise.
+            heard = to_blocks(mixture[:, pauses], n_frames)
+            interferer = np.hstack([_learn_atoms(heard, _ATOMS_PER_UPDATE), interferer])
+            interferer = interferer[:, :noise_atoms]
+
+        # Atoms know shapes but not levels, so the level that a band never leaves is set aside.
+        steady = _STEADY_SHARE * np.quantile(mixture, 0.25, axis=1, keepdims=True)
+        bands = _band_weights(mixture, whitening)
+        atoms = np.hstack([composite.speech_atoms, interferer])
+        D = atoms * np.tile(bands, (n_frames, 1))
+        norms = np.sqrt(np.einsum("fk,fk->k", D, D))
+        D /= norms
+        X = to_blocks((mixture - steady) * bands, n_frames)
+        codes = code(X, D, noisiness(mixture, pauses)) / norms[:, None]
+
+        speech = from_blocks(composite.speech_atoms @ codes[:n_speech], n_frames)
+        noise = from_blocks(interferer @ codes[n_speech:], n_frames) + steady
+        parts = {"speech": speech, "noise": noise, "speech_codes": codes[:n_speech]}
+        parts |= {"noise_codes": codes[n_speech:], "pauses": pauses[None].astype(np.float32)}
+        return Estimate(ratio_mask(speech, noise, mask_power), parts)
+
+    return MagnitudeModel(composite.analysis, estimate, composite.n_bins, max_attenuation_db=26)
+
+
+def _learn_atoms(blocks: np.ndarray, most: int) -> np.ndarray:
+    """Two rounds of K-SVD with one atom a block: like k-means, it keeps atoms non-negative."""
+    blocks = blocks + np.float32(1e-9)
+    return ksvd(blocks, min(most, blocks.shape[1]), n_nonzero=1, n_iter=2).atoms
+
+
+def _band_weights(mixture: np.ndarray, whitening: float) -> np.ndarray:
+    """(bins, 1): mean^-whitening, so the loud low bands do not decide alone. Empty bands fade."""
+    mean = mixture.mean(axis=1, keepdims=True) + 1e-9
+    return mean / (mean + _EMPTY) ** (1 + whitening)
