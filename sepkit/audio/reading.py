@@ -2,6 +2,7 @@
 
 import os
 import stat
+import warnings
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from sepkit.audio import sndfile
 from sepkit.audio.formats import READABLE_ENDINGS
 from sepkit.audio.recording import Recording
 from sepkit.samples import check_sample_rate, resample
-from sepkit.storage import PathLike
+from sepkit.storage import PathLike, describe_error
 
 MAX_CHANNELS = 256
 
@@ -65,11 +66,14 @@ def find_audio_files(folder: PathLike) -> list[Path]:
     Hidden files and folders are left out, and links to folders are not followed.
     """
 
-    def fail(error: OSError) -> None:
-        raise error
+    def report(error: OSError) -> None:
+        if Path(error.filename) == Path(folder):
+            raise error
+        # Such as lost+found at the top of a memory card.
+        warnings.warn(f"left out {describe_error(error)}", stacklevel=2)
 
     found = []
-    for parent, folders, names in os.walk(folder, onerror=fail):
+    for parent, folders, names in os.walk(folder, onerror=report):
         folders[:] = [name for name in folders if not name.startswith(".")]
         found += [Path(parent, name) for name in names if not name.startswith(".")]
     return sorted(path for path in found if path.suffix.lower() in READABLE_ENDINGS)

@@ -301,3 +301,16 @@ def test_find_audio_files_skips_what_is_hidden_or_not_audio(tmp_path):
     assert find_audio_files(tmp_path / ".shown") == [tmp_path / ".shown" / name for name in wanted]
     with pytest.raises(FileNotFoundError):
         find_audio_files(tmp_path / "absent")
+
+
+def test_a_locked_subfolder_is_reported_and_the_rest_are_found(tmp_path, monkeypatch):
+    def scandir(path, scan=os.scandir):
+        if os.fspath(path).endswith("locked"):
+            raise PermissionError(13, "Permission denied", path)
+        return scan(path)
+
+    (tmp_path / "locked").mkdir()
+    (tmp_path / "a.wav").touch()
+    monkeypatch.setattr(os, "scandir", scandir)
+    with pytest.warns(UserWarning, match="locked: Permission denied"):
+        assert find_audio_files(tmp_path) == [tmp_path / "a.wav"]

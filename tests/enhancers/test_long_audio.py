@@ -28,25 +28,23 @@ def test_blocks_cost_under_0_3_db_on_a_minute(enhancer, mix):
 
 @pytest.mark.parametrize("event", ["pause", "bang"])
 def test_an_event_does_not_change_the_speech_around_it(enhancer, mix, event):
-    before, after = (
-        np.concatenate(utterances([f"english_man_{n}" for n in pair])) for pair in ((1, 2), (3, 4))
-    )
+    pieces = utterances([f"english_man_{number}" for number in (1, 2, 3, 4)])
+    before, after = np.concatenate(pieces[:2]), np.concatenate(pieces[2:])
     speech = np.concatenate([before, np.zeros(RATE // 2, np.float32), after])
     noisy = mix(speech, RATE, snr_db=5)
     middle = len(before) + RATE // 4
-    if event == "pause":
-        inserted = np.resize((noisy - speech)[::-1], 15 * RATE)
-    else:
-        decay = np.exp(-np.arange(RATE // 5) / (0.02 * RATE))
-        inserted = 100 * speech.std() * decay * np.random.default_rng(0).standard_normal(RATE // 5)
 
     expected = enhancer(noisy, RATE)
-    result = enhancer(np.insert(noisy, middle, inserted), RATE)
-    result = np.delete(result, slice(middle, middle + len(inserted)))
+    if event == "pause":
+        pause = np.resize((noisy - speech)[::-1], 15 * RATE)
+        result = enhancer(np.insert(noisy, middle, pause), RATE)
+        result = np.delete(result, slice(middle, middle + len(pause)))
+    else:
+        decay = np.exp(-np.arange(RATE // 5) / (0.02 * RATE))
+        bang = 100 * speech.std() * decay * np.random.default_rng(0).standard_normal(len(decay))
+        result = enhancer(noisy + np.pad(bang, (middle, len(noisy) - middle - len(bang))), RATE)
 
-    for side in (
-        slice(len(before) - 2 * RATE, len(before)),
-        slice(-len(after), 2 * RATE - len(after)),
-    ):
+    for start in (len(before) - 2 * RATE, len(speech) - len(after)):
+        side = slice(start, start + 2 * RATE)
         assert sdr(speech[side], result[side]) > sdr(speech[side], expected[side]) - 1
         assert abs(20 * np.log10(result[side].std() / expected[side].std())) < 1
