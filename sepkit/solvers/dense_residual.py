@@ -80,8 +80,8 @@ def check_solver(solver: str, **admm_only: float | None) -> None:
 
 
 def default_rho(W: np.ndarray) -> float:
-    """The mean squared norm of the atoms, since rho is added to W'W."""
-    return norm(W) ** 2 / W.shape[1] or 1.0
+    """Twice the mean squared norm of the atoms, since rho is added to W'W."""
+    return 2 * norm(W) ** 2 / W.shape[1] or 1.0
 
 
 def _working_set(
@@ -99,7 +99,11 @@ def _working_set(
     With H minimised out, the loss is smooth in L with the gradient -E, so a round is one proximal
     gradient step, and Nesterov's momentum applies. No constraint is ever broken.
     """
-    lasso, ahead, streak = WorkingSetLasso(W, Y.shape[1], H), L, 0
+    lasso, streak = WorkingSetLasso(W, Y.shape[1], H), 0
+    if H is None:
+        # From L = 0, many atoms would enter only to mimic noise; a heavier weight keeps them out.
+        L, _ = gram_threshold(Y - lasso.solve(Y, 2 * lambda_h), lambda_l)
+    ahead = L
     history: list[Iteration] = []
     for _ in range(max_iterations):
         rest = Y - lasso.solve(Y - ahead, lambda_h)
@@ -131,7 +135,7 @@ def _algorithm_1(
     inverse = np.linalg.inv(W.T @ W + rho * np.eye(W.shape[1], dtype=W.dtype))
     # The multiplier that goes with a warm start; the paper's zero otherwise.
     Omega = W.T @ (Y - W @ Z - L) / rho if Z.any() else np.zeros_like(Z)
-    code_size = norm(Y) / default_rho(W) ** 0.5
+    code_size = norm(Y) / default_rho(W) ** 0.5  # what H - Z is measured against
     history: list[Iteration] = []
     for _ in range(max_iterations):
         last_Z, last_L = Z, L

@@ -23,15 +23,16 @@ def singular_value_threshold(X: np.ndarray, threshold: float) -> tuple[np.ndarra
 def gram_threshold(X: np.ndarray, threshold: float) -> tuple[np.ndarray, float]:
     """`singular_value_threshold` from the eigenvectors of X X' or X'X, whichever is smaller.
 
-    With X X' = U sigma^2 U', Z = U (1 - threshold / sigma)+ U'X. This is several times faster, but
-    blurs singular values below sqrt(machine precision) times the largest.
+    With X X' = U sigma^2 U', Z = U (1 - threshold / sigma)+ U'X. This is several times faster.
+    Squaring halves the digits, so a small threshold gets its Gram matrix in double precision.
     """
     from scipy.linalg import eigh  # NumPy's would work in double precision whatever it is given
 
     if len(X) > X.shape[1]:
         Z, norm = gram_threshold(X.T, threshold)
         return Z.T, norm
-    squares, U = eigh(X @ X.T, driver="evd", overwrite_a=True, check_finite=False)
+    wide = X.astype(np.float64, copy=False) if threshold < 0.01 * np.linalg.norm(X) else X
+    squares, U = eigh((wide @ wide.T).T, driver="evd", overwrite_a=True, check_finite=False)
     kept = squares > threshold**2
-    U, sigma = U[:, kept], np.sqrt(squares[kept])
+    U, sigma = U[:, kept].astype(X.dtype, copy=False), np.sqrt(squares[kept]).astype(X.dtype)
     return (U * (1 - threshold / sigma)) @ (U.T @ X), float((sigma - threshold).sum())

@@ -1,0 +1,76 @@
+"""A spectrogram weighted for a low-rank solver, with the dictionary weighted alike (lesson 08).
+
+On plain magnitudes the loudest bins and frames decide everything: a rumble or one bang outweighs
+the speech. So the solvers see Y[f, t] = a[f] |X[f, t]| b[t]. Scaling rows and columns changes
+neither the rank of the noise nor which atoms the speech uses.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from sepkit.dictionaries.blocks import from_blocks, to_blocks
+
+# Chosen on the development split, together with the weights of whle.
+_FLOOR_QUANTILE = 0.2
+_WHITENING = 0.5  # 1 would flatten the noise floor
+_TILT, _TILT_CORNER_HZ = 0.7, 150  # harmonics tell speech from noise best at low frequencies
+_FRAME_EQUALISING = 0.9  # 1 would give all frames one norm
+_ATOM_PRIOR = 0.3  # 0 would give all weighted atoms unit norm
+_EMPTY_BAND = 0.005  # of the mean magnitude
+
+
+@dataclass(frozen=True)
+class Weighted:
+    """`Y` holds blocks of `n_frames` weighted frames, in columns of unit mean square norm.
+
+    `bin_weights` is (bins, 1) and `frame_weights` is (frames,). `floor` is each bin's steady
+    magnitude, (bins, 1), and `floor_db` its power over the whole spectrogram's.
+    """
+
+    Y: np.ndarray
+    bin_weights: np.ndarray
+    frame_weights: np.ndarray
+    floor: np.ndarray
+    floor_db: float
+    n_frames: int
+    atom_prior: float
+
+    def atoms(self, atoms: np.ndarray) -> np.ndarray:
+        """The solver's W. An atom that lies where the noise floor is high is shorter, so dearer."""
+        W = atoms * np.tile(self.bin_weights, (self.n_frames, 1))
+        norms = np.sqrt(np.einsum("fk,fk->k", W, W))
+        W *= (norms / np.median(norms)) ** self.atom_prior / norms
+        return W
+
+    def restore(self, part: np.ndarray) -> np.ndarray:
+        """A matrix shaped like `Y`, as (bins, frames) in the units of the magnitudes."""
+        return from_blocks(part, self.n_frames) / (self.bin_weights * self.frame_weights)
+
+
+def weigh(magnitudes: np.ndarray, bin_hz: float, n_frames: int = 1, *, flat: bool) -> Weighted:
+    """Prepare (bins, frames). With `flat`, as in the paper, only the overall scale changes."""
+    floor = np.sort(magnitudes, axis=1)[:, [int(_FLOOR_QUANTILE * magnitudes.shape[1])]]
+    bin_weights = np.ones_like(floor) if flat else _bin_weights(magnitudes, floor, bin_hz)
+    Y = magnitudes * bin_weights
+    norms = np.sqrt(np.einsum("ft,ft->t", Y, Y))
+    frame_weights = (norms / _rms(norms) + 0.01) ** (0.0 if flat else -_FRAME_EQUALISING)
+    frame_weights /= _rms(norms * frame_weights) * n_frames**0.5
+    Y = to_blocks(Y * frame_weights, n_frames)
+    floor_db = 20 * math.log10(_rms(floor + 1e-9) / _rms(magnitudes))
+    atom_prior = 0.0 if flat else _ATOM_PRIOR
+    return Weighted(Y, bin_weights, frame_weights, floor, floor_db, n_frames, atom_prior)
+
+
+def _bin_weights(magnitudes: np.ndarray, floor: np.ndarray, bin_hz: float) -> np.ndarray:
+    means = magnitudes.mean(axis=1, keepdims=True)
+    level = float(means.mean()) or 1.0
+    hertz = bin_hz * np.arange(len(means), dtype=means.dtype)[:, None]
+    weights = (floor / level + 1e-4) ** -_WHITENING * (1 + hertz / _TILT_CORNER_HZ) ** -_TILT
+    # A band that a filter or a codec emptied says nothing against the atoms that reach into it.
+    return weights * np.clip((means / (_EMPTY_BAND * level)) ** 2, 1e-3, 1)
+
+
+def _rms(values: np.ndarray) -> float:
+    return float(np.sqrt(np.mean(values**2))) or 1.0
