@@ -82,7 +82,8 @@ def data_differences(results: Results) -> str:
         f"the internet, pre-emphasised, at 8000 Hz. This run has {ours}, scored without "
         f"pre-emphasis.{sources if record['corpus'] == 'standard' else ''} The paper gives no "
         "weights, stopping rule or resynthesis, so those are ours, tuned on the development split; "
-        "rows that end in -paper also use its frames and the size of its dictionary."
+        "rows that end in -paper keep its frames and its kind of dictionary, which sepkit's "
+        "defaults do not."
     )
 
 

@@ -129,7 +129,7 @@ def _load(entry: Entry) -> Enhancer:
         limit = options.pop("max_attenuation_db", None)
         options = {**target.check_options(options), "method": target}
         options["max_attenuation_db"] = None if limit is None else float(limit)
-    function = enhance if is_method else target
+    function: Any = enhance if is_method else target
 
     def enhancer(noisy: np.ndarray, sample_rate: int, noise: np.ndarray | None) -> np.ndarray:
         rate = native_rate or sample_rate

@@ -103,9 +103,9 @@ def quality_against_speed(results: Results, metric: str | None = None) -> Figure
     gains = _gains(results, metric).loc[main_mixtures(results).index].mean()
     figure = Figure((8, max(3.6, 0.22 * len(speed))), layout="constrained")
     axes = figure.subplots()
+    dot: dict[str, Any] = {"ls": "", "ms": 8}
     points = [
-        axes.plot(speed[name], gains[name], **_look(results, name) | {"ls": "", "ms": 8})[0]
-        for name in speed.index
+        axes.plot(speed[name], gains[name], **_look(results, name) | dot)[0] for name in speed.index
     ]
     axes.axhline(0, color="black", linewidth=0.8)
     axes.set(xscale="log", xlabel="times real time, on one thread")

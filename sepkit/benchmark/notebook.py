@@ -4,6 +4,7 @@ import ast
 import builtins
 import logging
 import sys
+import warnings
 from collections.abc import Mapping
 from dataclasses import fields
 from pathlib import Path
@@ -32,7 +33,11 @@ def plan_from_notebook(namespace: Mapping[str, Any]) -> Plan:
         if isinstance(target, ast.Name)
     ]
     names = [*assigned, *(field.name for field in fields(Settings))]
-    return make_plan(Settings.check(**{name: namespace.get(name) for name in names}))
+    with warnings.catch_warnings(record=True, action="always", category=UserWarning) as warned:
+        plan = make_plan(Settings.check(**{name: namespace.get(name) for name in names}))
+    for warning in warned:
+        print(f"Warning: {warning.message}", file=sys.stderr)
+    return plan
 
 
 def execute_notebook(parameters: Mapping[str, Any], output: Path) -> Path:
@@ -41,6 +46,8 @@ def execute_notebook(parameters: Mapping[str, Any], output: Path) -> Path:
     import papermill
 
     logging.getLogger("papermill").setLevel(logging.ERROR)
+    # After Ctrl-C, asyncio would print the abandoned cell's traceback.
+    logging.getLogger("asyncio").setLevel(logging.CRITICAL)
     try:
         notebook = papermill.execute_notebook(
             shipped_folder("notebooks") / NOTEBOOK,

@@ -1,5 +1,6 @@
 """`sepkit benchmark`: run the benchmark notebook, a sweep, or publish a finished run."""
 
+import warnings
 from collections.abc import Callable, Iterable
 from dataclasses import fields
 from pathlib import Path
@@ -20,7 +21,7 @@ def settings_options(names: Iterable[str] | None = None) -> Callable[[Any], Any]
                 flag, help = f"--{field.name.replace('_', '-')}", field.metadata["help"]
                 is_flag = field.default is False
                 listed = field.name in ("methods", "noises", "snrs", "metrics")
-                extra = {"multiple": True, "callback": _join, "metavar": "A,B"} if listed else {}
+                extra: dict[str, Any] = _LIST_OPTION if listed else {}
                 option = click.option(flag, help=help, is_flag=is_flag, default=None, **extra)
                 function = option(function)
         return function
@@ -30,6 +31,9 @@ def settings_options(names: Iterable[str] | None = None) -> Callable[[Any], Any]
 
 def _join(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> str | None:
     return ",".join(values) if values else None
+
+
+_LIST_OPTION = {"multiple": True, "callback": _join, "metavar": "A,B"}
 
 
 @click.group("benchmark", invoke_without_command=True, subcommand_metavar="[sweep | publish]")
@@ -51,7 +55,9 @@ def command(context: click.Context, **parameters: Any) -> None:
     from sepkit.benchmark.notebook import execute_notebook
     from sepkit.benchmark.plan import make_plan
 
-    make_plan(settings)  # the notebook checks too, but its kernel takes seconds to start
+    # The notebook checks and warns too, but its kernel takes seconds to start.
+    with warnings.catch_warnings(action="ignore"):
+        make_plan(settings)
     execute_notebook(given, Path(settings.output))
 
     from sepkit.benchmark.results import Results

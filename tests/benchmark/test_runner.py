@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 import soundfile
 
-from sepkit import benchmark
+from sepkit import benchmark, demo
 from sepkit.benchmark import Results, runner
 from sepkit.benchmark.export import export_mixtures
 from sepkit.benchmark.journal import Journal
@@ -241,3 +241,18 @@ def test_the_example_peers_run_in_step_with_their_input(library, name):
     peers = Path(__file__).parents[2] / "examples/peers.py"
     rows = benchmark.run(methods=f"{peers}:{name}", noises="hiss", snrs=0, metrics="sdr").rows
     assert rows["delay_ms"][1] == 0 and rows["sdr"][1] > rows["sdr"][0] + 1
+
+
+@pytest.mark.slow
+def test_the_voicebank_preset_gives_that_fields_table(sound):
+    pytest.importorskip("pesq")
+    for name in ("english_man_1", "russian_woman_1"):
+        clean = 0.5 * demo.speech(name, 48000)
+        sound(f"vb/clean_testset_wav/{name}.wav", clean, 48000)
+        noisy = clean + 0.1 * demo.noise("hiss", 48000)[: len(clean)]
+        sound(f"vb/noisy_testset_wav/{name}.wav", noisy, 48000)
+    results = benchmark.run(corpus="vb", preset="voicebank", methods="ideal-mask", workers=1)
+    means = results.rows.groupby("method")[results.metrics].mean()
+    assert " ".join(means) == "pesq_wb stoi estoi si_sdr segmental_snr csig cbak covl"
+    assert (means.loc["ideal-mask"] > means.loc["noisy"]).all()
+    assert "pesq_wb 1.97" in benchmark.write_report(results).read_text(encoding="utf-8")
