@@ -47,7 +47,7 @@ _FOR_UNROLLED = {"noise", "steps"}
 @click.option("--noise", multiple=True, type=_EXISTING, help="unrolled: noise to train with.")
 @click.option("--steps", type=_COUNT, help="unrolled: training steps.")
 @click.option("--seed", type=click.IntRange(min=0), help="[default: 0]")
-@click.option("--shipped", metavar="NAME", help="Repeat speech, speech-blocks or paper instead.")
+@click.option("--shipped", metavar="NAME", help="Repeat the recipe of a shipped dictionary.")
 @click.option("--overwrite", is_flag=True, help="Replace the output if it exists.")
 @click.option("--quiet", is_flag=True, help="Show no progress.")
 def command(

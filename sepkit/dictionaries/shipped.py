@@ -36,7 +36,7 @@ class Recipe:
 
 
 RECIPES = {
-    # Single frames, for whle, whls and nmf.
+    # Single frames, for nmf.
     "speech": Recipe(
         16_000,
         {
@@ -61,6 +61,20 @@ RECIPES = {
             "n_nonzero": 1,
             "max_observations": 12_000,
             "n_iter": 8,
+        },
+        per_speaker=2,
+    ),
+    # The same with three frames, for whle and whls.
+    "speech-shapes": Recipe(
+        16_000,
+        {
+            "algorithm": "ksvd",
+            "n_atoms": 384,
+            "analysis": Analysis(64, 32),
+            "n_frames": 3,
+            "n_nonzero": 1,
+            "max_observations": 24_000,
+            "n_iter": 10,
         },
         per_speaker=2,
     ),
