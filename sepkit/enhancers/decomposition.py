@@ -9,7 +9,7 @@ from sepkit.enhancers.model import ratio_mask
 from sepkit.enhancers.options import Option
 from sepkit.enhancers.weighting import Weighted
 
-SHIPPED = {"default": "speech-blocks", "paper": "paper"}  # each preset's dictionary
+SHIPPED = {"default": "speech-shapes", "paper": "paper"}  # each preset's dictionary
 
 Preset = Annotated[
     Literal["default", "paper"],

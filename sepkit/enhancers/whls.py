@@ -26,7 +26,7 @@ PRESETS = {
     "default": Constants(
         lambda_h=0.16,
         lambda_l=0.12,
-        lambda_s=1.8,
+        lambda_s=0.75,
         weighting=True,
         floor_share=2.0,
         leak_share=0.9,
@@ -34,7 +34,7 @@ PRESETS = {
         mask_power=2.0,
         max_attenuation_db=26.0,
     ),
-    "paper": Constants(lambda_h=0.1, lambda_l=0.05, lambda_s=0.6),
+    "paper": Constants(lambda_h=0.1, lambda_l=0.05, lambda_s=0.36),
 }
 TOLERANCE = 0.3  # the mask hardly changes after this
 
@@ -48,7 +48,7 @@ def whls(
     lambda_h: LambdaH = None,
     lambda_l: LambdaL = None,
     lambda_s: Annotated[
-        float | None, Option("weight on the sparse residual, times root rows", 1e-3, 100)
+        float | None, Option("cost of a mean atom's shape as sparse residual", 1e-3, 100)
     ] = None,
     weighting: Weighting = None,
     noise_scale: NoiseScale = None,
@@ -79,7 +79,7 @@ def whls(
             W,
             lambda_h=chosen.lambda_h,
             lambda_l=chosen.lambda_l * magnitudes.shape[1] ** 0.5,  # as singular values grow
-            lambda_s=chosen.lambda_s / len(W) ** 0.5,  # as the l1 norm of a column grows
+            lambda_s=chosen.lambda_s / float(np.abs(W).sum(axis=0).mean()),
             solver=solver,
             tolerance=TOLERANCE,
         )

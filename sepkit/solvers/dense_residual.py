@@ -102,7 +102,7 @@ def _working_set(
     lasso, streak = WorkingSetLasso(W, Y.shape[1], H), 0
     if H is None:
         # From L = 0, many atoms would enter only to mimic noise; a heavier weight keeps them out.
-        L, _ = gram_threshold(Y - lasso.solve(Y, 2 * lambda_h), lambda_l)
+        L, _ = gram_threshold(Y - lasso.solve(Y, 2.5 * lambda_h), lambda_l)
     ahead = L
     history: list[Iteration] = []
     for _ in range(max_iterations):
