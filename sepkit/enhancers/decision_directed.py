@@ -7,7 +7,8 @@ For each frame, with N the noise power and A the previous frame's cleaned magnit
     speech test     mean over bins of v - ln(1 + xi),    v = gamma xi / (1 + xi)
     gain            sqrt(xi / (1 + xi))   or   xi / (1 + xi) exp(E1(v) / 2)
 
-A frame that fails the test (Sohn, Kim and Sung 1999) is averaged into N.
+A frame that fails the test (Sohn, Kim and Sung 1999) is averaged into N, in the bins where gamma
+is below `bin_threshold`.
 """
 
 import numpy as np
@@ -34,6 +35,7 @@ def decision_directed(
     min_prior_snr: float,
     noise_smoothing: float,
     speech_threshold: float,
+    bin_threshold: float = np.inf,
 ) -> tuple[np.ndarray, np.ndarray]:
     """The gain and noise power for (frames, bins) magnitudes, from a first (bins,) noise power.
 
@@ -61,7 +63,7 @@ def decision_directed(
             power = magnitudes[t, k] ** 2
             squared_gain = xi[k] / (1 + xi[k]) * (v[k] / gamma[k] if log_spectral else 1.0)
             cleaned[k] = squared_gain * power
-            noise[k] += step * (power - noise[k])
+            noise[k] += step * (power - noise[k]) * (gamma[k] < bin_threshold)
             gains[t, k], noises[t, k] = squared_gain, noise[k]
     return np.sqrt(gains), noises
 

@@ -5,7 +5,13 @@ from typing import Annotated
 
 import numpy as np
 
-from sepkit.enhancers.baseline import NOISE_SMOOTHING, SPEECH_THRESHOLD, Preset, spectral_baseline
+from sepkit.enhancers.baseline import (
+    BIN_THRESHOLD,
+    NOISE_SMOOTHING,
+    SPEECH_THRESHOLD,
+    Preset,
+    spectral_baseline,
+)
 from sepkit.enhancers.decision_directed import PRIOR_SMOOTHING, decision_directed
 from sepkit.enhancers.model import MagnitudeModel, Setting
 from sepkit.enhancers.options import Option
@@ -20,14 +26,19 @@ class Constants:
     noise_scale: float
     noise_smoothing: float
     speech_threshold: float
+    bin_threshold: float
     hop: float
     fft: float
 
 
 PRESETS = {
-    "paper": Constants(20, 1, noise_smoothing=0.98, speech_threshold=0.075, hop=1 / 2, fft=2),
+    "paper": Constants(
+        20, 1, noise_smoothing=0.98, speech_threshold=0.075, bin_threshold=np.inf, hop=1 / 2, fft=2
+    ),
     # Tuned on the development split. The quietest 120 ms are quieter than the noise usually is.
-    "default": Constants(32, 3, noise_smoothing=0.95, speech_threshold=0.1, hop=1 / 4, fft=1),
+    "default": Constants(
+        32, 3, noise_smoothing=0.95, speech_threshold=1.0, bin_threshold=5, hop=1 / 4, fft=1
+    ),
 }
 
 
@@ -41,6 +52,7 @@ def logmmse(
     ] = None,
     noise_smoothing: Annotated[float | None, NOISE_SMOOTHING] = None,
     speech_threshold: Annotated[float | None, SPEECH_THRESHOLD] = None,
+    bin_threshold: Annotated[float | None, BIN_THRESHOLD] = None,
     prior_smoothing: Annotated[float, PRIOR_SMOOTHING] = 0.98,
     min_prior_snr_db: Annotated[float, Option("floor of the prior SNR", -60, 0)] = -25.0,
 ) -> MagnitudeModel:
@@ -50,6 +62,7 @@ def logmmse(
         "noise_scale": noise_scale,
         "noise_smoothing": noise_smoothing,
         "speech_threshold": speech_threshold,
+        "bin_threshold": bin_threshold,
     }
     chosen = replace(PRESETS[preset], **{k: v for k, v in given.items() if v is not None})
 
@@ -62,6 +75,7 @@ def logmmse(
             min_prior_snr=10 ** (min_prior_snr_db / 10),
             noise_smoothing=chosen.noise_smoothing,
             speech_threshold=chosen.speech_threshold,
+            bin_threshold=chosen.bin_threshold,
         )
 
     length = chosen.frame_ms

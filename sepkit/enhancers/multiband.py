@@ -1,17 +1,23 @@
 """Multi-band spectral subtraction (Kamath and Loizou 2002; lesson 03)."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
 
-from sepkit.enhancers.baseline import NOISE_SMOOTHING, SPEECH_THRESHOLD, Preset, spectral_baseline
+from sepkit.enhancers.baseline import (
+    BIN_THRESHOLD,
+    NOISE_SMOOTHING,
+    SPEECH_THRESHOLD,
+    Preset,
+    spectral_baseline,
+)
 from sepkit.enhancers.model import MagnitudeModel, Setting
 from sepkit.enhancers.options import Option
 from sepkit.stft import Analysis
 
 _TIME_WEIGHTS = (0.09, 0.25, 0.32, 0.25, 0.09)
-# At the published rate, a voice that swells gently is taken for noise, and then removed.
-_NOISE_SMOOTHING = {"paper": 0.9, "default": 0.98}
+_BIN_THRESHOLDS = {"paper": np.inf, "default": 3.0}
 
 
 def multiband(
@@ -21,22 +27,23 @@ def multiband(
     n_bands: Annotated[int, Option("bands of equal width", 2, 32)] = 6,
     over_subtraction: Annotated[float, Option("multiple of the noise taken at 0 dB", 1, 20)] = 4.0,
     spectral_floor: Annotated[float, Option("share of power kept below the noise", 0, 1)] = 0.002,
-    noise_smoothing: Annotated[float | None, NOISE_SMOOTHING] = None,
+    noise_smoothing: Annotated[float, NOISE_SMOOTHING] = 0.9,
     speech_threshold: Annotated[float, SPEECH_THRESHOLD] = 0.45,
+    bin_threshold: Annotated[float | None, BIN_THRESHOLD] = None,
 ) -> MagnitudeModel:
     """|S|^2 = |Y|^2 - alpha delta N in each band, with |Y| smoothed over five frames.
 
     alpha = 4 - 0.15 SNR, for the band's SNR held to [-5, 20] dB. delta is 1 in the first band,
     1.5 in the last and 2.5 between. A little of |Y|^2 is added back to mask musical noise.
     """
-    smoothing = _NOISE_SMOOTHING[preset] if noise_smoothing is None else noise_smoothing
+    limit = bin_threshold or _BIN_THRESHOLDS[preset]
     delta = np.array([1.0, *[2.5] * (n_bands - 2), 1.5], np.float32)
     added_back = np.array([*[0.05] * (n_bands - 1), 0.01], np.float32)
 
     def track(magnitudes: np.ndarray, pause: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         power = _smooth(magnitudes) ** 2
         first_noise = (pause[::2] ** 2).mean(axis=0)
-        noise = _track_noise(power, first_noise, smoothing, speech_threshold)
+        noise = _track_noise(power, first_noise, noise_smoothing, speech_threshold, limit)
 
         starts = np.arange(n_bands) * ((power.shape[1] - 1) // n_bands)
         widths = np.diff(starts, append=power.shape[1])
@@ -49,7 +56,8 @@ def multiband(
         return np.sqrt(speech) / magnitudes, noise
 
     analysis = Analysis(20, 10, "sqrt-hamming", fft_ms=32)
-    return spectral_baseline(track, analysis, preset)
+    # Subtraction is harsh on fricatives, so the top octaves get bands of their own.
+    return replace(spectral_baseline(track, analysis, preset), max_bins=None)
 
 
 def _smooth(magnitudes: np.ndarray) -> np.ndarray:
@@ -60,13 +68,13 @@ def _smooth(magnitudes: np.ndarray) -> np.ndarray:
 
 
 def _track_noise(
-    power: np.ndarray, noise: np.ndarray, smoothing: float, threshold: float
+    power: np.ndarray, noise: np.ndarray, smoothing: float, threshold: float, bin_threshold: float
 ) -> np.ndarray:
     """Average in the frames where mean(gamma - log10 gamma - 1) is low; gamma = |Y|^2 / N."""
     noises = np.empty_like(power)
     for t, frame in enumerate(power):
         gamma = frame / noise
         if (gamma - np.log10(gamma)).sum() <= (threshold + 1) * len(gamma):
-            noise = smoothing * noise + (1 - smoothing) * frame
+            noise = noise + (1 - smoothing) * (frame - noise) * (gamma < bin_threshold)
         noises[t] = noise
     return noises

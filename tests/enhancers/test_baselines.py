@@ -56,7 +56,7 @@ def test_recursion_follows_its_equations(log_spectral):
     magnitudes = magnitudes.astype(np.float32)
     magnitudes[:5] = rng.rayleigh(0.5**0.5, (5, 400))
     noise = cleaned = np.ones(400, np.float32)
-    gains, noises = decision_directed(magnitudes, noise, log_spectral, 0.9, 0.01, 0.8, 0.15)
+    gains, noises = decision_directed(magnitudes, noise, log_spectral, 0.9, 0.01, 0.8, 0.15, 4.0)
 
     for t, power in enumerate(magnitudes.astype(float) ** 2):
         gamma = np.minimum(power / noise, 40 if log_spectral else np.inf)
@@ -65,7 +65,7 @@ def test_recursion_follows_its_equations(log_spectral):
         gain = xi / (1 + xi) * np.exp(exp1(v) / 2) if log_spectral else np.sqrt(xi / (1 + xi))
         cleaned = gain**2 * power
         if np.mean(v - np.log1p(xi)) < 0.15:
-            noise = 0.8 * noise + 0.2 * power
+            noise = np.where(gamma < 4, 0.8 * noise + 0.2 * power, noise)
         np.testing.assert_allclose([gains[t], noises[t]], [gain, noise], rtol=1e-4)
     assert 0 < np.diff(noises[:, 0]).astype(bool).sum() < 59
 
@@ -113,6 +113,15 @@ def test_nearly_clean_speech_keeps_its_level(method):
 def test_digital_silence_is_not_taken_for_the_noise(method):
     clean, noisy = (np.pad(signal, 4321) for signal in mixture(48_000))
     assert si_sdr(clean, sepkit.enhance(noisy, 48_000, method)) > si_sdr(clean, noisy) + 3
+
+
+@pytest.mark.parametrize("method", ["logmmse", "multiband"])
+def test_a_voice_in_few_bins_is_not_learned_as_noise(method):
+    time = np.arange(32_000) / 16_000
+    voice = np.sin(2 * np.pi * 220 * time) * np.clip(10 * (time - 0.5), 0, 1)
+    noise = np.random.default_rng(0).normal(size=len(time))
+    cleaned = sepkit.enhance(voice + noise, 16_000, method)
+    assert cleaned[-8000:] @ voice[-8000:] > 0.5 * voice[-8000:] @ voice[-8000:]
 
 
 @each_baseline
