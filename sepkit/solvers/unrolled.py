@@ -92,13 +92,15 @@ def threshold_step(xp: Any, codes: Array, w: Weights, reach: int) -> Array:
     """codes <- max(0, codes + step * pull - threshold), on (..., frames, patches, atoms).
 
     `pull` is the learned stand-in for -W'W H, and looks at the frames `reach` before and after
-    (and, for patches, at the patches below and above). Each code has its own step, from 0 to 2.
+    (and, for patches, at the patches below and above). It is damped where the codes are large, as a
+    learned recursion could otherwise blow up. Each code has its own step, from 0 to 2.
     """
     before, after = neighbours(xp, codes, reach, axis=-3)
     context = w["tap_here"] * codes + w["tap_before"] * before + w["tap_after"] * after
     if "tap_below" in w:
         below, above = neighbours(xp, codes, 1, axis=-2)
         context = context + w["tap_below"] * below + w["tap_above"] * above
+    context = context / xp.sqrt(1 + xp.mean(codes * codes, axis=(-2, -1), keepdims=True))
     step = xp.clip(1 + product(xp, context, w["step"]), min=0.0, max=2.0)
     return xp.clip(codes + step * product(xp, context, w["pull"]) - w["threshold"], min=0.0)
 

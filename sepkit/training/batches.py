@@ -16,6 +16,7 @@ N_FRAMES, BATCH_SIZE = 160, 12
 # Making sounds costs more than mixing them, so a pool of them serves this many steps.
 POOL_STEPS, POOL_SIZE = 40, 160
 
+_CLEAN_DB = 90
 _N_SAMPLES = (N_FRAMES - 1) * bands.ANALYSIS.hop(bands.SAMPLE_RATE)
 _HERTZ = bands.ANALYSIS.frequencies(bands.SAMPLE_RATE)[: bands.N_BINS].astype(np.float32) + 1
 _OCTAVES = np.log2((_HERTZ + 100) / 1000)
@@ -66,13 +67,14 @@ def _spectrum(signal: np.ndarray) -> np.ndarray:
 def _noise(rng: Generator, speech: Clips, backgrounds: Clips, events: Clips) -> np.ndarray:
     # Each source with its share, its chance of a room, and its range of slopes in dB an octave.
     sources = [
-        (partial(sounds.recorded, rng, backgrounds), 0.25, 0.15, (-3, 2)),
-        (partial(sounds.layered, rng, backgrounds), 0.10, 0.5, (-4, 1)),
-        (partial(sounds.babble, rng, speech), 0.21, 0.0, (-2, 2)),
-        (partial(sounds.one_shots, rng, events), 0.14, 0.3, (-3, 3)),
-        (partial(sounds.hiss, rng), 0.11, 0.0, (-10, 1)),
-        (partial(sounds.bursts, rng), 0.07, 0.4, (-8, 3)),
-        (partial(sounds.chirps, rng), 0.05, 0.6, (0, 0)),
+        (partial(sounds.recorded, rng, backgrounds), 0.24, 0.15, (-3, 2)),
+        (partial(sounds.layered, rng, backgrounds), 0.09, 0.5, (-4, 1)),
+        (partial(sounds.babble, rng, speech), 0.20, 0.0, (-2, 2)),
+        (partial(sounds.one_shots, rng, events), 0.13, 0.3, (-5, 3)),
+        (partial(sounds.rustle, rng), 0.07, 0.3, (-6, 2)),
+        (partial(sounds.hiss, rng), 0.10, 0.0, (-10, 1)),
+        (partial(sounds.bursts, rng), 0.06, 0.4, (-8, 3)),
+        (partial(sounds.chirps, rng), 0.04, 0.6, (0, 0)),
         (partial(sounds.notes, rng), 0.04, 0.6, (-2, 2)),
         (partial(sounds.hum, rng), 0.03, 0.0, (-2, 2)),
     ]
@@ -81,10 +83,24 @@ def _noise(rng: Generator, speech: Clips, backgrounds: Clips, events: Clips) -> 
     if rng.random() < room:
         signal = sounds.reverberate(rng, signal, rng.uniform(-8, 12))
     spectrum = _spectrum(signal) * _colour(rng, 0, rng.uniform(*slopes))
-    if rng.random() < 0.1:  # a noise whose colour changes, like a passing vehicle
-        change = np.outer(sounds.wander(rng, N_FRAMES, 5), np.log(_colour(rng, 4, 0)))
+    if rng.random() < 0.2:  # a colour that changes, slowly like a passing car or fast like a mouth
+        change = np.outer(
+            sounds.wander(rng, N_FRAMES, rng.choice([5, 40])), np.log(_colour(rng, 4, 0))
+        )
         spectrum *= np.exp(change)
+    if rng.random() < 0.15:
+        spectrum *= _interruptions(rng)[:, None]
     return spectrum
+
+
+def _interruptions(rng: Generator) -> np.ndarray:
+    """A gain for each frame that lets a noise break into a quiet room once or twice."""
+    envelope = np.full(N_FRAMES, log_uniform(rng, 1e-3, 0.1), np.float32)
+    for _ in range(rng.integers(1, 3)):
+        time = (np.arange(N_FRAMES) - rng.uniform(0, N_FRAMES - 10)) / log_uniform(rng, 5, 70)
+        rise = np.clip(time / log_uniform(rng, 0.02, 0.5), 0, 1)
+        envelope += rise * np.exp(-2 * np.abs(time) ** rng.choice([1, 4]))
+    return envelope
 
 
 def _colour(rng: Generator, ripple_db: float, slope_db: float) -> np.ndarray:
@@ -99,8 +115,11 @@ def _low_pass(hertz: float) -> np.ndarray:
     return np.clip((hertz - _HERTZ) / (0.06 * hertz), 0, 1) ** 2
 
 
-def _high_pass(hertz: float) -> np.ndarray:
-    return 1 / np.sqrt(1 + (hertz / _HERTZ) ** 4)
+def _high_pass(hertz: float, order: int) -> np.ndarray:
+    """A Butterworth filter, down to the -80 dB at which a window's leakage takes over."""
+    return 1 / np.sqrt(
+        1 + np.minimum(float(hertz) / _HERTZ, 1e4 ** (1 / int(order))) ** (2 * int(order))
+    )
 
 
 def _at_unit_energy(spectrum: np.ndarray, gain: np.ndarray) -> np.ndarray:
@@ -112,24 +131,33 @@ def _at_unit_energy(spectrum: np.ndarray, gain: np.ndarray) -> np.ndarray:
 def _mixture(rng: Generator, voices: Clips, noises: Clips) -> np.ndarray:
     edge = rng.choice([4000, 8000, 9000, rng.uniform(3200, 7500)], p=[0.35, 0.25, 0.3, 0.1])
     channel = _low_pass(float(edge))
-    if rng.random() < 0.12:
-        channel = channel * _high_pass(log_uniform(rng, 80, 400))
+    if rng.random() < 0.05:  # a telephone
+        channel = _low_pass(rng.uniform(3300, 4000)) * _high_pass(
+            rng.uniform(200, 400), rng.choice([4, 8, 30])
+        )
+    elif rng.random() < 0.15:
+        channel *= _high_pass(log_uniform(rng, 60, 400), rng.choice([2, 4, 8, 30]))
+    snr_db = rng.choice([rng.uniform(-13, 12), rng.uniform(10, 30), _CLEAN_DB], p=[0.8, 0.16, 0.04])
+
     voice_colour = _colour(rng, rng.uniform(0, 4), rng.normal(0, 1.2))
+    if snr_db < _CLEAN_DB:  # or the rumble in the speech recordings would be learned as speech
+        voice_colour *= _high_pass(55, 8)
     if rng.random() < 0.1:
         voice_colour *= _low_pass(rng.uniform(3500, 7500))
     speech = _at_unit_energy(pick(rng, voices), channel * voice_colour)
 
     noise = np.zeros_like(speech)
-    for index in range(rng.choice([1, 2, 3], p=[0.4, 0.42, 0.18])):
-        colour = _colour(rng, rng.uniform(1, 7), 0) * _high_pass(log_uniform(rng, 10, 200))
+    for index in range(rng.choice([1, 2, 3], p=[0.45, 0.4, 0.15])):
+        colour = _colour(rng, rng.uniform(1, 7), 0) * _high_pass(
+            log_uniform(rng, 10, 200), rng.choice([2, 4])
+        )
         if rng.random() < 0.08:
             colour *= _low_pass(rng.uniform(3000, 7500))
         weight = 10 ** (rng.uniform(-25, 0) / 20) if index else 1
         noise += weight * _at_unit_energy(pick(rng, noises), channel * colour)
 
-    snr_db = rng.choice([rng.uniform(-12, 12), rng.uniform(10, 30), 90], p=[0.77, 0.18, 0.05])
     noise *= float(10 ** (-snr_db / 20))
-    if rng.random() < 0.03:
+    if rng.random() < 0.04:
         speech *= 0
     mixture = speech + noise
 

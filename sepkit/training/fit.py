@@ -57,7 +57,7 @@ def fit(
     done = _restore(checkpoint, identity, weights, optimisers) if checkpoint.exists() else 0
     worth_compiling = steps >= _COMPILE_FROM_STEPS and shutil.which("g++")
     objective = _compiled_objective() if worth_compiling else _objective
-    half_precision = bool(torch.cpu._is_avx512_bf16_supported())
+    half_precision = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
     running = 0.0
     bar = tqdm(range(done, steps), "training", steps, initial=done, disable=not progress)
@@ -124,7 +124,7 @@ def _optimisers(weights: Mapping[str, Any]) -> list[Any]:
     matrices = [w for name, w in weights.items() if name.endswith(matrix_parts)]
     others = [w for name, w in weights.items() if not name.endswith(matrix_parts)]
     return [
-        torch.optim.Muon(matrices, weight_decay=0.05, adjust_lr_fn="match_rms_adamw"),
+        torch.optim.Muon(matrices, weight_decay=0.1, adjust_lr_fn="match_rms_adamw"),
         torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.0, fused=True),
     ]
 

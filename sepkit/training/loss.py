@@ -26,9 +26,10 @@ def loss(layers: Sequence[Layer], mixture: Tensor, speech: Tensor, cross: Tensor
     noise = bands.compress((mixture + speech - 2 * cross).clamp(min=0))
     for layer in layers[:-1]:
         total = total + 0.05 * error_db(layer.M, mixture, speech, cross)
+        total = total + 0.03 * loudness_error_db(layer.M, mixture, speech)
     for layer in layers:
         total = total + 60 * ((layer.L - noise) ** 2).mean() + 0.15 * layer.H.mean()
-        total = total + 0.15 * layer.P.mean()
+        total = total + 0.3 * layer.P.mean()
     return total
 
 

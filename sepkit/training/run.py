@@ -16,8 +16,8 @@ from sepkit.storage import PathLike
 from sepkit.training.batches import Batches, Recordings
 
 # Steps and learning rate, from random weights and from the shipped ones.
-FROM_SCRATCH = (22_000, 3e-3)
-FROM_SHIPPED = (1_000, 3e-4)
+FROM_SCRATCH = (18_000, 2e-3)
+FROM_SHIPPED = (1_000, 2e-4)
 
 
 def train_unrolled(

@@ -115,6 +115,13 @@ def hiss(rng: Generator, n: int) -> np.ndarray:
     return signal
 
 
+def rustle(rng: Generator, n: int) -> np.ndarray:
+    """Paper, gravel or chewing: noise made of grains, which comes in swells."""
+    grains = wander(rng, n, round(log_uniform(rng, 100, 3000))) * rng.uniform(0.3, 1.3)
+    swells = wander(rng, n, round(log_uniform(rng, 5, 40))) * rng.uniform(0.5, 2)
+    return white(rng, n) * np.exp(grains + swells)
+
+
 def hum(rng: Generator, n: int) -> np.ndarray:
     """Mains, a fan or an engine: one random cycle, repeated at a steady or drifting pitch."""
     pitch = rng.choice([50, 60, 100, 120]) if rng.random() < 0.3 else log_uniform(rng, 20, 1500)

@@ -45,7 +45,7 @@ def test_with_the_textbook_constants_a_step_is_a_proximal_gradient_step():
     W, y, h = rng.normal(size=(9, 6)), rng.normal(size=9), rng.random(6)
     step, weight = 0.05, 0.3
     constants = {
-        "tap_here": 1.0,
+        "tap_here": np.sqrt(1 + np.mean(h**2)),  # undoes the damping
         "tap_before": 0.0,
         "tap_after": 0.0,
         "step": np.zeros((6, 6)),
