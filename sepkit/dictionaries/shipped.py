@@ -49,22 +49,8 @@ RECIPES = {
         },
         per_speaker=2,
     ),
-    # Blocks of five frames, for sparse-coding. With one atom a block, K-SVD is a clustering, whose
-    # atoms stay whole, non-negative pieces of speech that noise cannot easily borrow.
-    "speech-blocks": Recipe(
-        16_000,
-        {
-            "algorithm": "ksvd",
-            "n_atoms": 400,
-            "analysis": Analysis(64, 32),
-            "n_frames": 5,
-            "n_nonzero": 1,
-            "max_observations": 12_000,
-            "n_iter": 8,
-        },
-        per_speaker=2,
-    ),
-    # The same with three frames, for whle and whls.
+    # Blocks of three frames, for sparse-coding, whle and whls. With one atom a block, K-SVD is a
+    # clustering, whose atoms stay whole, non-negative pieces of speech that noise cannot borrow.
     "speech-shapes": Recipe(
         16_000,
         {

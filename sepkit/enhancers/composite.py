@@ -41,7 +41,7 @@ def compose(setting: Setting, speech: Dictionary, noise: Dictionary | None) -> C
         if (theirs.bin_hz, theirs.pre_emphasis) != (analysis.bin_hz, analysis.pre_emphasis):
             raise ValueError(
                 "the noise dictionary needs the speech dictionary's frames; learn it again with "
-                f"frames of {1000 / analysis.bin_hz:g} ms and pre-emphasis {analysis.pre_emphasis:g}"
+                f"{1000 / analysis.bin_hz:g} ms frames and pre-emphasis {analysis.pre_emphasis:g}"
             )
         n_frames = min(n_frames, noise.n_frames) if theirs.hop_ms == analysis.hop_ms else 1
         n_bins = min(n_bins, noise.n_bins)

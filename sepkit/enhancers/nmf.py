@@ -1,4 +1,4 @@
-"""Semi-supervised sparse KL-NMF (lesson 08): Y ~ W_s H_s + W_n H_n, with only H_s penalised.
+"""Semi-supervised sparse KL-NMF (lesson 08): Y ~ W_s H_s + W_n H_n, with an l1 penalty on H_s.
 
 The speech atoms W_s are fixed. The `rank` noise atoms W_n are learned from the mixture itself, or
 are fixed too if there is a noise sample or a noise dictionary. Free atoms will take speech if they
@@ -19,8 +19,8 @@ from sepkit.enhancers.model import Estimate, MagnitudeModel, Setting, ratio_mask
 from sepkit.enhancers.options import Option
 from sepkit.enhancers.pauses import find_pauses, moving_average, noisiness
 
-_PAUSE_SHARE = 0.2
-_BLIND_RANK, _INFORMED_RANK = 2, 16
+_PAUSE_SHARE = 0.3
+_BLIND_RANK, _INFORMED_RANK = 3, 8
 _SMOOTHING_MS = 48
 
 
@@ -32,14 +32,15 @@ def nmf(
     ] = None,
     noise_dictionary: Annotated[Dictionary | None, Option("saved noise atoms")] = None,
     rank: Annotated[
-        int | None, Option("noise atoms to learn: 2, or 16 from a noise sample", 1, 256)
+        int | None, Option("noise atoms to learn: 3, or 8 from a noise sample", 1, 256)
     ] = None,
     sparsity: Annotated[float, Option("l1 weight on speech; more removes more", 0, 10)] = 0.3,
     pause_weight: Annotated[
         float, Option("how much more a pause shapes the noise atoms; 1 is plain NMF", 1, 1e4)
     ] = 30.0,
+    adaptive: Annotated[bool, Option("remove less from a recording that seems clean")] = True,
     n_iter: Annotated[int, Option("iterations", 1, 10_000)] = 20,
-    mask_power: Annotated[float, Option("exponent of the Wiener-like filter", 0.1, 4)] = 1.3,
+    mask_power: Annotated[float, Option("exponent of the Wiener-like filter", 0.1, 4)] = 1.6,
 ) -> MagnitudeModel:
     """Sparse KL-NMF with a fixed speech dictionary and a noise of chosen rank."""
     composite = compose(setting, dictionary or load_shipped("speech"), noise_dictionary)
@@ -55,9 +56,11 @@ def nmf(
         V = to_blocks(mixture, n_frames)
         noise_atoms = _learn_atoms(V[:, pauses], rank or _BLIND_RANK) if known is None else known
         W = np.hstack([speech_atoms, noise_atoms])
+        # The cleaner the recording, the cheaper speech atoms are, and the dearer the others.
+        noisy = noisiness(mixture, pauses) if adaptive else 1.0
+        costs = np.where(np.arange(W.shape[1]) < n_speech, noisy, (1 - noisy) ** 2)
         # The penalty is on the magnitude that an atom explains, whatever its shape.
-        weights = sparsity * noisiness(mixture, pauses) * W.sum(axis=0)
-        weights[n_speech:] = 0
+        weights = sparsity * costs * W.sum(axis=0)
         # The objective is proportional to a column's scale, so scaling a column weights it.
         emphasis = np.where(pauses, np.float32(pause_weight), np.float32(1))
         n_fixed = n_speech if known is None else W.shape[1]
@@ -77,12 +80,11 @@ def nmf(
 
 def _nonnegative(atoms: np.ndarray) -> np.ndarray:
     """The positive part of each atom, taken the way up that has more of it."""
-    return unit_columns(np.maximum(atoms * np.where(atoms.sum(axis=0) < 0, -1, 1).astype("f"), 0))
+    return unit_columns(
+        np.maximum(atoms * np.where(atoms.sum(axis=0) < 0, -1, 1).astype(np.float32), 0)
+    )
 
 
 def _learn_atoms(blocks: np.ndarray, rank: int) -> np.ndarray:
     blocks = blocks[:, spread(blocks.shape[1], 600)] + np.float32(1e-9)
-    return kl_nmf(blocks, min(rank, blocks.shape[1]), sparsity=_SP, n_iter=12).atoms
-
-
-_SP = 0
+    return kl_nmf(blocks, min(rank, blocks.shape[1]), sparsity=3.0, n_iter=12).atoms

@@ -16,6 +16,7 @@ _ENVELOPE_HZ = 200
 _SMOOTHING_MS = 96
 _CLEARLY_VOICED = 0.15  # noise scores about 0.1, and clean vowels 0.3 to 0.6
 _QUIETEST_SHARE = 0.03
+_HISS_ABOVE_HZ = 2500
 
 
 def voicing(magnitudes: np.ndarray, analysis: Analysis) -> np.ndarray:
@@ -28,14 +29,29 @@ def voicing(magnitudes: np.ndarray, analysis: Analysis) -> np.ndarray:
     return moving_average(moving_average(fit, width), width)
 
 
+def sibilants(magnitudes: np.ndarray, analysis: Analysis) -> np.ndarray:
+    """Mark bursts of hiss, as in "s" and "sh": speech that has no voice, and must not be learned.
+
+    They stand out, are nearly all treble (unlike a click), and are broad (unlike a bird's note).
+    """
+    treble = magnitudes[round(_HISS_ABOVE_HZ / analysis.bin_hz) :]
+    energy = np.square(treble).sum(axis=0)
+    stands_out = energy > 10 * np.quantile(energy, 0.25)
+    is_treble = energy > 0.92 * np.square(magnitudes).sum(axis=0)
+    is_broad = treble.sum(axis=0) ** 2 > 0.2 * len(treble) * energy
+    return stands_out & is_treble & is_broad
+
+
 def find_pauses(magnitudes: np.ndarray, analysis: Analysis, share: float) -> np.ndarray:
-    """Mark the least voiced `share` of the frames, but none that is clearly voiced.
+    """Mark the least voiced `share` of the frames, but no clear vowel or sibilant.
 
     The very quietest frames always count, so a pitched interferer has pauses too.
     """
     scores, energy = voicing(magnitudes, analysis), np.square(magnitudes).sum(axis=0)
     unvoiced = scores <= min(np.quantile(scores, share), _CLEARLY_VOICED)
-    return unvoiced | (energy <= np.quantile(energy, _QUIETEST_SHARE))
+    return unvoiced & ~sibilants(magnitudes, analysis) | (
+        energy <= np.quantile(energy, _QUIETEST_SHARE)
+    )
 
 
 def noisiness(magnitudes: np.ndarray, pauses: np.ndarray) -> float:

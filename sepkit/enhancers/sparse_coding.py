@@ -19,11 +19,11 @@ from sepkit.enhancers.pauses import find_pauses, noisiness
 from sepkit.solvers.least_angle import larc, lars
 from sepkit.solvers.matching_pursuit import omp
 
-_PAUSE_SHARE = 0.25
+_PAUSE_SHARE = 0.35
 _ATOMS_PER_UPDATE = 40
-_STEADY_SHARE = 0.7
 _MOST_ACTIVE = 64
-_EMPTY = 3e-4
+_EMPTY = 3e-5  # a band with less than this magnitude holds nothing
+_TILT, _TILT_CORNER_HZ = 0.7, 150
 
 
 def sparse_coding(
@@ -40,30 +40,35 @@ def sparse_coding(
     n_nonzero: Annotated[int, Option("omp: atoms in a block", 1, _MOST_ACTIVE)] = 5,
     noise_cost: Annotated[
         float, Option("lars, larc: an interferer atom's cost, where speech's is 1", 0.05, 20)
-    ] = 0.3,
-    whitening: Annotated[float, Option("how far weak bands count as strong ones", 0, 1)] = 0.4,
+    ] = 0.15,
+    whitening: Annotated[float, Option("how far weak bands count as strong ones", 0, 1)] = 0.5,
+    steady_share: Annotated[
+        float, Option("share of each band's lower quartile that is noise outright", 0, 2)
+    ] = 0.9,
+    adaptive: Annotated[bool, Option("remove less from a recording that seems clean")] = True,
     mask_power: Annotated[float, Option("exponent p of the Wiener-like filter", 0.1, 4)] = 1.5,
 ) -> MagnitudeModel:
     """The interferer's atoms come from a noise sample, a saved dictionary, or speech pauses."""
-    composite = compose(setting, dictionary or load_shipped("speech-blocks"), noise_dictionary)
+    composite = compose(setting, dictionary or load_shipped("speech-shapes"), noise_dictionary)
     n_frames, n_speech = composite.n_frames, composite.speech_atoms.shape[1]
     known = composite.noise_atoms
     if composite.noise_blocks is not None:
         known = _learn_atoms(composite.noise_blocks, noise_atoms)
     interferer = composite.speech_atoms[:, :0] if known is None else known
 
-    def code(X: np.ndarray, D: np.ndarray, strictness: float) -> np.ndarray:
+    def code(X: np.ndarray, D: np.ndarray, noisy: float) -> np.ndarray:
         if coder == "omp":
             return omp(X, D, min(n_nonzero, D.shape[1]))
         most = min(_MOST_ACTIVE, D.shape[1])
-        costs = np.where(np.arange(D.shape[1]) < n_speech, 1, noise_cost)
+        # The cleaner the recording, the cheaper speech atoms are, and the dearer the others.
+        costs = np.where(np.arange(D.shape[1]) < n_speech, 1, noise_cost + 12 * (1 - noisy) ** 3)
         if coder == "larc":
-            stop = coherence * strictness
+            stop = coherence * noisy
             return larc(X, D, stop, n_nonzero=most, nonnegative=True, weights=costs)
         # Each block's penalty is the geometric mean of one for its own level and one for all.
         sizes = np.linalg.norm(X, axis=0) + 1e-9
         sizes = np.sqrt(sizes * np.quantile(sizes, 0.75))
-        stop = penalty * strictness
+        stop = penalty * noisy
         return sizes * lars(X / sizes, D, most, penalty=stop, nonnegative=True, weights=costs)
 
     def estimate(mixture: np.ndarray) -> Estimate:
@@ -76,14 +81,15 @@ def sparse_coding(
             interferer = interferer[:, :noise_atoms]
 
         # Atoms know shapes but not levels, so the level that a band never leaves is set aside.
-        steady = _STEADY_SHARE * np.quantile(mixture, 0.25, axis=1, keepdims=True)
-        bands = _band_weights(mixture, whitening)
+        floor = np.sort(mixture, axis=1)[:, [mixture.shape[1] // 4]]
+        steady = steady_share * floor
+        bands = _band_weights(mixture, floor, composite.analysis.bin_hz, whitening)
         atoms = np.hstack([composite.speech_atoms, interferer])
         D = atoms * np.tile(bands, (n_frames, 1))
         norms = np.sqrt(np.einsum("fk,fk->k", D, D))
         D /= norms
         X = to_blocks((mixture - steady) * bands, n_frames)
-        codes = code(X, D, noisiness(mixture, pauses)) / norms[:, None]
+        codes = code(X, D, noisiness(mixture, pauses) if adaptive else 1.0) / norms[:, None]
 
         speech = from_blocks(composite.speech_atoms @ codes[:n_speech], n_frames)
         noise = from_blocks(interferer @ codes[n_speech:], n_frames) + steady
@@ -100,7 +106,16 @@ def _learn_atoms(blocks: np.ndarray, most: int) -> np.ndarray:
     return ksvd(blocks, min(most, blocks.shape[1]), n_nonzero=1, n_iter=2).atoms
 
 
-def _band_weights(mixture: np.ndarray, whitening: float) -> np.ndarray:
-    """(bins, 1): mean^-whitening, so the loud low bands do not decide alone. Empty bands fade."""
+def _band_weights(
+    mixture: np.ndarray, floor: np.ndarray, bin_hz: float, whitening: float
+) -> np.ndarray:
+    """(bins, 1) weights that keep loud bands from deciding alone, with a tilt towards low bands.
+
+    A band that a filter or a codec has emptied fades out: it says nothing against any atom.
+    """
+    if not whitening:
+        return np.ones_like(floor)
     mean = mixture.mean(axis=1, keepdims=True) + 1e-9
-    return mean / (mean + _EMPTY) ** (1 + whitening)
+    hertz = bin_hz * np.arange(len(mean), dtype=mean.dtype)[:, None]
+    loudness = (np.sqrt(mean * floor) + _EMPTY) * (1 + hertz / _TILT_CORNER_HZ) ** _TILT
+    return loudness**-whitening * mean / (mean + _EMPTY)
