@@ -14,10 +14,9 @@ from sepkit.stft import Analysis
 
 PRESETS = {
     "default": Constants(
-        lambda_l=0.8,
+        lambda_l=1.2,
         weighting=True,
         floor_share=1.3,
-        leak_share=0.9,
         mask_power=1.5,
         max_attenuation_db=26.0,
     ),
@@ -34,9 +33,7 @@ def rpca(
     preset: Preset = "default",
     lambda_l: Annotated[
         float | None,
-        Option(
-            "weight on the rank, over the root of the longer side; more removes less", 0.01, 100
-        ),
+        Option("weight on the rank, per root frame; more removes less", 0.01, 100),
     ] = None,
     weighting: Weighting = None,
     noise_scale: NoiseScale = None,
@@ -53,7 +50,7 @@ def rpca(
 
     def estimate(magnitudes: np.ndarray) -> Estimate:
         weighted = weigh(magnitudes, analysis.bin_hz, flat=not chosen.weighting)
-        weight = chosen.lambda_l * max(magnitudes.shape) ** 0.5
+        weight = chosen.lambda_l * magnitudes.shape[1] ** 0.5  # as singular values grow
         result = solvers.rpca(weighted.Y, lambda_l=weight, tolerance=TOLERANCE)
         sparse, low_rank = weighted.restore(result.S), weighted.restore(result.L)
         gain = chosen.gain(weighted, sparse, low_rank)

@@ -18,7 +18,7 @@ _WHITENING = 0.5  # 1 would flatten the noise floor
 _TILT, _TILT_CORNER_HZ = 0.7, 150  # harmonics tell speech from noise best at low frequencies
 _FRAME_EQUALISING = 0.9  # 1 would give all frames one norm
 _ATOM_PRIOR = 0.3  # 0 would give all weighted atoms unit norm
-_EMPTY_BAND = 0.005  # of the mean magnitude
+_EMPTY_BAND, _SPEECH_BAND_HZ = 0.15, 4000  # empty is this far below a usual bin of that band
 
 
 @dataclass(frozen=True)
@@ -51,25 +51,33 @@ class Weighted:
 
 def weigh(magnitudes: np.ndarray, bin_hz: float, n_frames: int = 1, *, flat: bool) -> Weighted:
     """Prepare (bins, frames). With `flat`, as in the paper, only the overall scale changes."""
-    floor = np.sort(magnitudes, axis=1)[:, [int(_FLOOR_QUANTILE * magnitudes.shape[1])]]
-    bin_weights = np.ones_like(floor) if flat else _bin_weights(magnitudes, floor, bin_hz)
+    ranked, length = np.sort(magnitudes, axis=1), magnitudes.shape[1]
+    floor, loud = (ranked[:, [int(share * length)]] for share in (_FLOOR_QUANTILE, 0.8))
+    bin_weights = np.ones_like(floor) if flat else _bin_weights(floor, loud, bin_hz)
     Y = magnitudes * bin_weights
-    norms = np.sqrt(np.einsum("ft,ft->t", Y, Y))
-    frame_weights = (norms / _rms(norms) + 0.01) ** (0.0 if flat else -_FRAME_EQUALISING)
+    norms = np.linalg.norm(Y, axis=0)
+    frame_weights = (norms / _calm_rms(norms) + 0.01) ** (0.0 if flat else -_FRAME_EQUALISING)
     frame_weights /= _rms(norms * frame_weights) * n_frames**0.5
     Y = to_blocks(Y * frame_weights, n_frames)
-    floor_db = 20 * math.log10(_rms(floor + 1e-9) / _rms(magnitudes))
+    level = _calm_rms(np.linalg.norm(magnitudes, axis=0))
+    floor_db = 20 * math.log10(np.linalg.norm(floor) / level + 1e-9)
     atom_prior = 0.0 if flat else _ATOM_PRIOR
     return Weighted(Y, bin_weights, frame_weights, floor, floor_db, n_frames, atom_prior)
 
 
-def _bin_weights(magnitudes: np.ndarray, floor: np.ndarray, bin_hz: float) -> np.ndarray:
-    means = magnitudes.mean(axis=1, keepdims=True)
-    level = float(means.mean()) or 1.0
-    hertz = bin_hz * np.arange(len(means), dtype=means.dtype)[:, None]
-    weights = (floor / level + 1e-4) ** -_WHITENING * (1 + hertz / _TILT_CORNER_HZ) ** -_TILT
+def _bin_weights(floor: np.ndarray, loud: np.ndarray, bin_hz: float) -> np.ndarray:
+    hertz = bin_hz * np.arange(len(floor), dtype=floor.dtype)[:, None]
+    tilt = (1 + hertz / _TILT_CORNER_HZ) ** -_TILT
     # A band that a filter or a codec emptied says nothing against the atoms that reach into it.
-    return weights * np.clip((means / (_EMPTY_BAND * level)) ** 2, 1e-3, 1)
+    fullness = loud / tilt
+    usual = float(np.quantile(fullness[hertz <= _SPEECH_BAND_HZ], 0.6)) + 1e-9
+    presence = np.clip(fullness / (_EMPTY_BAND * usual), 0.18, 1) ** 4
+    return presence * tilt * (floor / usual + 1e-5) ** -_WHITENING
+
+
+def _calm_rms(norms: np.ndarray) -> float:
+    """With each frame held to twice the norm of the loud ones, so that a bang does not count."""
+    return _rms(np.minimum(norms, 2 * np.sort(norms)[9 * len(norms) // 10]))
 
 
 def _rms(values: np.ndarray) -> float:

@@ -25,12 +25,12 @@ from sepkit.enhancers.weighting import weigh
 PRESETS = {
     "default": Constants(
         lambda_h=0.16,
-        lambda_l=0.12,
-        lambda_s=0.75,
+        lambda_l=0.1,
+        lambda_s=0.85,
         weighting=True,
         floor_share=2.0,
         leak_share=0.9,
-        noise_scale=0.5,
+        noise_scale=0.3,
         mask_power=2.0,
         max_attenuation_db=26.0,
     ),
