@@ -16,6 +16,7 @@ from sepkit import course
 pytestmark = pytest.mark.slow
 
 ROOT = Path(__file__).parents[2]
+KERNEL_IS_READY = "window.jupyterapp?.shell.currentWidget?.sessionContext?.isReady"
 PLAYS = """async audio => {
     await audio.play();
     await new Promise(done => audio.addEventListener("timeupdate", done, {once: true}));
@@ -59,8 +60,8 @@ def lab(tmp_path):
 
 def run_all(page, address):
     page.goto(address)
-    page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]").wait_for()
-    page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+    page.wait_for_function(KERNEL_IS_READY, polling=500)
+    page.evaluate("void jupyterapp.commands.execute('notebook:run-all-cells')")
 
 
 def test_the_playground_answers_a_slider_and_cleans_an_upload(lab, page, tmp_path):
