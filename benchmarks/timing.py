@@ -1,10 +1,23 @@
 """The stopwatch and the result row that every speed comparison shares."""
 
+import os
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
+
+RUSAGE_MEGABYTES = 1e-6 if sys.platform == "darwin" else 1024e-6
+# A child starts with its parent's peak memory, so a small process stands in between.
+_MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, time.perf_counter() - start, usage.ru_maxrss)
+"""
 
 
 @dataclass(frozen=True)
@@ -33,6 +46,14 @@ def best_time(run: Callable[[], object], repeats: int = 3, warm_up: bool = True)
             run()
             times.append(time.process_time() - start)
     return min(times)
+
+
+def process_cost(*arguments: object) -> tuple[float, float, float]:
+    """Processor seconds, wall seconds and peak megabytes of `python *arguments`. POSIX only."""
+    variables = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+    line = [sys.executable, "-S", "-c", _MEASURE, sys.executable, *map(str, arguments)]
+    processor, wall, peak = map(float, subprocess.check_output(line, env=variables).split())
+    return processor, wall, peak * RUSAGE_MEGABYTES
 
 
 def show(comparisons: Iterable[Comparison]) -> None:

@@ -1,0 +1,155 @@
+"""The speed benchmark: everything that sepkit does, with its peers, on one thread.
+
+    python -m benchmarks.speed [peers] [methods] [learners] [metrics]
+
+Each part writes benchmarks/speed_results/<part>.csv. `peers` compares solvers and functions with
+other libraries at equal accuracy. The others time the API and the command on 1 s, 1 min and 10 min
+of the demo set, which no default was tuned on, at 8, 16 and 48 kHz. It needs a POSIX system.
+"""
+
+import csv
+import itertools
+import multiprocessing
+import resource
+import sys
+import tempfile
+from dataclasses import asdict, dataclass
+from functools import partial
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+
+import sepkit
+from benchmarks.timing import RUSAGE_MEGABYTES, best_time, process_cost
+from examples import peers
+from sepkit import demo
+from sepkit.audio import write_audio
+from sepkit.dictionaries.learn import LEARNERS
+from sepkit.enhancers import METHODS
+from sepkit.metrics import METRICS
+from sepkit.samples import resample
+
+FOLDER = Path(__file__).parent
+SECONDS, RATES = (1, 60, 600), (8000, 16000, 48000)
+LEARNER_ATOMS, LEARNER_ITERATIONS = 32, 5  # few enough atoms for one second of sound
+
+
+@dataclass(frozen=True)
+class Input:
+    clean: np.ndarray
+    noisy: np.ndarray
+    rate: int
+    folder: Path  # holds both, as clean.wav and noisy.wav
+
+
+def make_input(seconds, rate, folder):
+    """The demo voices in turn, at 5 dB over the demo noises in turn."""
+    speech = np.concatenate([demo.speech(name, rate) for name in demo.speech_names()])
+    noises = [demo.noise(name, rate) for name in demo.noise_names()]
+    clean = np.resize(speech, seconds * rate) / 4
+    noise = np.resize(np.concatenate([noise / noise.std() for noise in noises]), len(clean))
+    noisy = clean + noise * clean.std() / 10**0.25
+    write_audio(folder / "clean.wav", clean, rate)
+    write_audio(folder / "noisy.wav", noisy, rate)
+    return Input(clean, noisy, rate, folder)
+
+
+def rnnoise(audio, rate):
+    return resample(peers.rnnoise(resample(audio, rate, 48000), 48000), 48000, rate)
+
+
+def methods(x):
+    """Each task is a name, a call of the API and the arguments of the same command, if any."""
+    for name in METHODS:
+        files = x.folder / "noisy.wav", "-o", x.folder / "out.wav", "--overwrite", "--quiet"
+        yield name, partial(sepkit.enhance, x.noisy, x.rate, name), ["enhance", *files, "-m", name]
+    yield "noisereduce (peer)", partial(peers.noisereduce, x.noisy, x.rate), None
+    yield "RNNoise (peer)", partial(rnnoise, x.noisy, x.rate), None
+
+
+def learners(x):
+    for name in LEARNERS:
+        learn = partial(sepkit.learn_dictionary, x.clean, x.rate, name, LEARNER_ATOMS)
+        files = x.folder / "clean.wav", "-o", x.folder / "out.npz", "--overwrite", "--quiet"
+        size = "--atoms", LEARNER_ATOMS, "--iterations", LEARNER_ITERATIONS
+        line = ["learn", *files, *size, "--algorithm", name, "--sample-rate", x.rate]
+        yield name, partial(learn, n_iter=LEARNER_ITERATIONS), line
+
+
+def metrics(x):
+    """The scores that only convert or recombine another's work are left to the last task."""
+    score = partial(sepkit.score, x.clean, x.noisy, x.rate)
+    for name in ("sdr", "si_sdr", "pesq_raw", "stoi", "estoi", "segmental_snr"):
+        yield name, partial(score, name), None
+    files = x.folder / "clean.wav", x.folder / "noisy.wav"
+    yield "all", partial(score, list(METRICS)), ["score", *files, "--metrics", ",".join(METRICS)]
+
+
+def call_cost(call, repeats):
+    """Processor seconds, and the megabytes that the call adds, in a forked copy of this process."""
+
+    def measure():
+        before = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+        seconds = best_time(call, repeats, warm_up=False)
+        sender.send((seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - before))
+
+    receiver, sender = multiprocessing.Pipe(duplex=False)
+    child = multiprocessing.get_context("fork").Process(target=measure)
+    child.start()
+    sender.close()
+    seconds, added = receiver.recv()
+    child.join()
+    return seconds, added * RUSAGE_MEGABYTES
+
+
+def grid(tasks):
+    for seconds, rate in itertools.product(SECONDS, RATES):
+        with tempfile.TemporaryDirectory() as folder:
+            for name, call, line in tasks(make_input(seconds, rate, Path(folder))):
+                short = seconds == SECONDS[0]
+                if short:
+                    call()  # imports, loads and compiles, here and so for every later copy
+                api_seconds, api_megabytes = call_cost(call, repeats=5 if short else 1)
+                cli = process_cost("-m", "sepkit", *line) if line else ("", "", "")
+                yield {
+                    "task": name,
+                    "audio_seconds": seconds,
+                    "sample_rate": rate,
+                    "times_real_time": seconds / api_seconds,
+                    "api_seconds": api_seconds,
+                    "api_added_mb": api_megabytes,
+                    "cli_seconds": cli[0],
+                    "cli_peak_mb": cli[2],
+                }
+
+
+def comparisons():
+    for path in sorted((FOLDER / "peers").glob("*.py")):
+        for row in import_module(f"benchmarks.peers.{path.stem}").comparisons():
+            yield {"speedup": row.speedup} | asdict(row)
+
+
+PARTS = {"peers": comparisons} | {
+    tasks.__name__: partial(grid, tasks) for tasks in (methods, learners, metrics)
+}
+
+
+def main(*parts):
+    if not set(parts) <= PARTS.keys():
+        sys.exit(__doc__)
+    (FOLDER / "speed_results").mkdir(exist_ok=True)
+    for part in parts or PARTS:
+        rows = []
+        for row in PARTS[part]():
+            rows.append({k: f"{v:.4g}" if isinstance(v, float) else v for k, v in row.items()})
+            print(*rows[-1].values(), sep="  ", flush=True)
+        path = FOLDER / "speed_results" / f"{part}.csv"
+        with path.open("w", newline="", encoding="utf-8") as file:
+            writer = csv.DictWriter(file, rows[0], lineterminator="\n")
+            writer.writeheader()
+            writer.writerows(rows)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
