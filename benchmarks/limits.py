@@ -99,14 +99,14 @@ def other_sounds(method):
     return {case: np.array(rows).T for case, rows in gains.items()}
 
 
-def block_costs(method):
-    """For each noise at 5 dB SNR: the SDR that a minute gains by being cut at its utterances."""
+def block_effects(method):
+    """For each noise at 5 dB SNR: the SDR of a minute, less that of it cut at its utterances."""
     pieces = [utterance(name) for name in demo.speech_names()[:19]]
     speech, cuts = np.concatenate(pieces), np.cumsum([len(piece) for piece in pieces[:-1]])
     for name in demo.noise_names():
         noisy = speech + background(name, len(speech), -5)
         cut = [sepkit.enhance(piece, RATE, method) for piece in np.split(noisy, cuts)]
-        yield sdr(speech, np.concatenate(cut)) - sdr(speech, sepkit.enhance(noisy, RATE, method))
+        yield sdr(speech, sepkit.enhance(noisy, RATE, method)) - sdr(speech, np.concatenate(cut))
 
 
 def long_file(method, minutes):
@@ -136,10 +136,8 @@ def main():
     for case, (sound, voice) in other_sounds(arguments.method).items():
         spread = f"({sound.min():.1f} to {sound.max():.1f})"
         print(f"| {case} | {sound.mean():.1f} dB {spread} | {voice.mean():.1f} dB |")
-    costs = list(block_costs(arguments.method))
-    print(
-        f"\nBlocks cost {np.mean(costs):.2f} dB of SDR on average, and {max(costs):.2f} at worst."
-    )
+    effects = list(block_effects(arguments.method))
+    print(f"\nBlocks change the SDR by {np.mean(effects):+.2f} dB, {min(effects):+.2f} at worst.")
     if arguments.minutes:
         for minutes in filter(None, (arguments.minutes // 10, arguments.minutes)):
             peak, processor, wall = long_file(arguments.method, minutes)

@@ -127,6 +127,12 @@ def test_a_wav_that_lacks_one_sample_is_truncated(tmp_path, tones):
         read_audio(tmp_path / "a.wav")
 
 
+def test_an_amr_voice_note(tmp_path):
+    (tmp_path / "a.amr").write_bytes(b"#!AMR\n" + 50 * (b"\x3c" + bytes(31)))
+    audio, rate = read_audio(tmp_path / "a.amr")
+    assert len(audio) == rate == 8_000
+
+
 def test_a_video_without_sound_says_so(tmp_path, encode):
     with pytest.raises(ValueError, match="no sound track"):
         read_audio(encode(tmp_path / "mute.mp4", None, RATE, None, video_seconds=1))

@@ -132,7 +132,7 @@ def test_a_folder_goes_on_past_a_bad_file_and_resumes(jobs):
         write_audio(f"in/{name}", NOISY[:RATE], RATE)
     soundfile.write("in/loud.wav", 100 * NOISY[:RATE], RATE, "FLOAT")
     Path("in/bad.wav").write_bytes(b"not audio")
-    line = f"enhance in -o in/out -m wiener --jobs {jobs}"
+    line = f"enhance in -o in/out --jobs {jobs}"
 
     output = run(line, status=1)
     assert re.search(r"^Error: in.bad\.wav is not audio", output, re.M)

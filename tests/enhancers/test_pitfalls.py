@@ -98,7 +98,8 @@ def test_noise_is_reduced_and_stays_so_when_enhanced_again(enhancer, noisy, clea
 
 def test_empty_bands(enhancer, noisy):
     speech, telephone = band(SPEECH, RATE, 300, 3400), band(noisy, RATE, 300, 3400)
-    result = enhancer(telephone, RATE)
+    sample = band(enhancer.sample(RATE), RATE, 300, 3400) if enhancer.informed else None
+    result = enhance(telephone, RATE, enhancer.name, sample)
     assert decibels(band(result, RATE, 4000, 8001), result) < -30
     if promises_quality(enhancer):
         assert si_sdr(speech, result) > si_sdr(speech, telephone) + 2
