@@ -14,13 +14,14 @@ from sepkit.stft import Analysis
 
 PRESETS = {
     "default": Constants(
-        lambda_l=1.2,
+        lambda_l=0.5,
         weighting=True,
         floor_share=1.3,
+        leak_share=0.9,
         mask_power=1.5,
         max_attenuation_db=26.0,
     ),
-    "paper": Constants(lambda_l=1.0),
+    "paper": Constants(lambda_l=0.6),
 }
 ANALYSES = {"default": Analysis(64, 32), "paper": RECIPES["paper"].options["analysis"]}
 TOLERANCE = 0.3  # the mask hardly changes after this
@@ -33,7 +34,7 @@ def rpca(
     preset: Preset = "default",
     lambda_l: Annotated[
         float | None,
-        Option("weight on the rank, per root frame; more removes less", 0.01, 100),
+        Option("weight on the rank, per root bins + root frames; more removes less", 0.01, 100),
     ] = None,
     weighting: Weighting = None,
     noise_scale: NoiseScale = None,
@@ -50,7 +51,8 @@ def rpca(
 
     def estimate(magnitudes: np.ndarray) -> Estimate:
         weighted = weigh(magnitudes, analysis.bin_hz, flat=not chosen.weighting)
-        weight = chosen.lambda_l * magnitudes.shape[1] ** 0.5  # as singular values grow
+        # The largest singular value of a matrix of random signs, such as the gradient of |S|_1.
+        weight = chosen.lambda_l * sum(side**0.5 for side in magnitudes.shape)
         result = solvers.rpca(weighted.Y, lambda_l=weight, tolerance=TOLERANCE)
         sparse, low_rank = weighted.restore(result.S), weighted.restore(result.L)
         gain = chosen.gain(weighted, sparse, low_rank)

@@ -26,7 +26,7 @@ PRESETS = {
     "default": Constants(
         lambda_h=0.16,
         lambda_l=0.1,
-        lambda_s=0.85,
+        lambda_s=0.95,
         weighting=True,
         floor_share=2.0,
         leak_share=0.9,
