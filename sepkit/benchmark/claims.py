@@ -57,7 +57,7 @@ def claim_table(results: Results) -> Table | None:
     rows = [row for claim in CLAIMS for row in _judge(claim, results)]
     note = (
         "Each lead is a paired mean difference with its 95% interval. A claim about every SNR and "
-        "baseline shows its smallest lead: it reproduces if all the intervals are above zero, and "
+        "baseline shows its weakest lead: it reproduces if all the intervals are above zero, and "
         "fails if one is below. A claim about a mean gain reproduces if the interval is above zero "
         "and reaches the paper's gain, given in parentheses. "
     )
@@ -116,7 +116,9 @@ def _judge(claim: Claim, results: Results) -> Iterator[list[Cell]]:
 
 
 def _verdict(claim: Claim, means: pd.Series, bounds: pd.DataFrame, partial: bool) -> list[Cell]:
-    closest = means.idxmin()
+    # The comparison that decides the verdict: a clear loss if there is one.
+    deciding = bounds.loc["high" if (bounds.loc["high"] < 0).any() else "low"]
+    closest = deciding.fillna(-np.inf).idxmin()
     low, high = bounds[closest]
     margin = None
     if not claim.snrs:

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from sepkit.benchmark import Results, tables, write_report
+from sepkit.benchmark import Results, publication, tables, write_report
 from sepkit.benchmark.claims import claim_table
 from sepkit.benchmark.formats import Number, Table
 from sepkit.benchmark.names import csv_text, file_name, plain_text
@@ -120,7 +120,7 @@ def test_names_stay_plain_text_in_every_format():
         assert re.fullmatch(r"\w[\w.+-]*", file_name(name))
 
 
-def test_the_page_is_self_contained_and_a_run_is_published_from_its_files(tmp_path):
+def test_the_page_is_self_contained_and_a_run_is_published_from_its_files(tmp_path, monkeypatch):
     results = planted({ODD: 1})
     results.save()
     page = write_report(results).read_text(encoding="utf-8")
@@ -129,6 +129,7 @@ def test_the_page_is_self_contained_and_a_run_is_published_from_its_files(tmp_pa
     pd.testing.assert_frame_equal(Results.load("out").rows, results.rows)
 
     assert "Table 1" in publish("out", "published").read_text(encoding="utf-8")
-    (summary,) = published_tables(tmp_path / "published", ["summary"])
+    monkeypatch.setattr(publication, "shipped_folder", lambda _: tmp_path)
+    (summary,) = published_tables(*publication.published_runs(), ["summary"])
     assert repr(summary) == repr(tables.summary_table(results))
     assert "/private" not in Path("published/summary.json").read_text(encoding="utf-8")
