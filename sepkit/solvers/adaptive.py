@@ -1,4 +1,4 @@
-"""WHLE that adapts its dictionary as it decomposes (Chen and Ellis, section 4.1; lesson 10).
+"""WHLE that adapts its dictionary as it decomposes (Chen and Ellis, section 4.1; lesson 11).
 
     minimise  |Y - W H - L|^2 / 2 + lambda_h |H|_1 + lambda_l |L|_* + lambda_w |W - W0|^2 / 2
     over H >= 0, L and A,    where W = W0 . (B A)  and  1 / max_gain <= A <= max_gain

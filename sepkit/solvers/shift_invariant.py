@@ -1,4 +1,4 @@
-"""WHLE with patches that move in time and frequency (Chen and Ellis, section 4.1; lesson 10).
+"""WHLE with patches that move in time and frequency (Chen and Ellis, section 4.1; lesson 11).
 
     minimise  |Y - W * H - L|^2 / 2 + lambda_h |H|_1 + lambda_l |L|_*    over H >= 0 and L
 
