@@ -64,7 +64,10 @@ def _smooth(magnitudes: np.ndarray) -> np.ndarray:
     """Average with the bin below, and then over five frames."""
     padded = np.pad(magnitudes, ((2, 2), (1, 0)), "edge")
     padded = 0.9 * padded[:, 1:] + 0.1 * padded[:, :-1]
-    return sum(weight * padded[i : i + len(magnitudes)] for i, weight in enumerate(_TIME_WEIGHTS))
+    smoothed = np.zeros_like(magnitudes)
+    for lag, weight in enumerate(_TIME_WEIGHTS):
+        smoothed += weight * padded[lag : lag + len(magnitudes)]
+    return smoothed
 
 
 def _track_noise(

@@ -66,10 +66,10 @@ def _correlations(s: np.ndarray, y: np.ndarray) -> np.ndarray:
     one_block_later = np.resize([1.0, -1.0], FILTER_TAPS + 1)
     cross_spectra = np.zeros((2, FILTER_TAPS + 1), complex)
     for start in range(0, blocks.shape[1] - 1, 64):
-        spectra = rfft(blocks[:, start : start + 65], 2 * FILTER_TAPS)
-        own = spectra[0, :-1]
-        cross_spectra += np.vecdot(own, spectra[:, :-1], axis=-2)
-        cross_spectra += np.vecdot(own, spectra[:, 1:], axis=-2) * one_block_later
+        spectra = rfft(blocks[:, start : start + 65], 2 * FILTER_TAPS).swapaxes(1, 2)
+        own = spectra[0, :, :-1]
+        cross_spectra += np.vecdot(own, spectra[..., :-1])
+        cross_spectra += np.vecdot(own, spectra[..., 1:]) * one_block_later
     return irfft(cross_spectra)[:, :FILTER_TAPS]
 
 

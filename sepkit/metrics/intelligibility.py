@@ -79,7 +79,8 @@ def _segments(bands: np.ndarray) -> np.ndarray:
 
 
 def _norm(values: np.ndarray, axis: int) -> np.ndarray:
-    return np.expand_dims(np.sqrt(np.vecdot(values, values, axis=axis)), axis) + 1e-100
+    rows = values.swapaxes(axis, -1)
+    return np.sqrt(np.vecdot(rows, rows))[..., None].swapaxes(axis, -1) + 1e-100
 
 
 def _standardise(values: np.ndarray, axis: int) -> np.ndarray:
