@@ -97,6 +97,6 @@ def starting_point(
     """The matrix `name` of an earlier result, or zeros if there is none, in `like`'s precision."""
     if start is None:
         return np.zeros(shape, like.dtype, order="F")
-    if np.shape(getattr(start, name, None)) != shape:
+    if np.shape(getattr(start, name, 0)) != shape:
         raise ValueError(f"start must be this solver's result, with {name} of shape {shape}")
     return np.asfortranarray(getattr(start, name), like.dtype)
