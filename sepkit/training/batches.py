@@ -16,7 +16,6 @@ N_FRAMES, BATCH_SIZE = 160, 12
 # Making sounds costs more than mixing them, so a pool of them serves this many steps.
 POOL_STEPS, POOL_SIZE = 40, 160
 
-_CLEAN_DB = 90
 _N_SAMPLES = (N_FRAMES - 1) * bands.ANALYSIS.hop(bands.SAMPLE_RATE)
 _HERTZ = bands.ANALYSIS.frequencies(bands.SAMPLE_RATE)[: bands.N_BINS].astype(np.float32) + 1
 _OCTAVES = np.log2((_HERTZ + 100) / 1000)
@@ -137,10 +136,11 @@ def _mixture(rng: Generator, voices: Clips, noises: Clips) -> np.ndarray:
         )
     elif rng.random() < 0.15:
         channel *= _high_pass(log_uniform(rng, 60, 400), rng.choice([2, 4, 8, 30]))
-    snr_db = rng.choice([rng.uniform(-13, 12), rng.uniform(10, 30), _CLEAN_DB], p=[0.8, 0.16, 0.04])
 
     voice_colour = _colour(rng, rng.uniform(0, 4), rng.normal(0, 1.2))
-    if snr_db < _CLEAN_DB:  # or the rumble in the speech recordings would be learned as speech
+    # Against the rumble in the speech recordings. Nothing about the voice may depend on the SNR,
+    # or the model learns to tell clean examples by that sign, and passes any noise that shares it.
+    if rng.random() < 0.6:
         voice_colour *= _high_pass(55, 8)
     if rng.random() < 0.1:
         voice_colour *= _low_pass(rng.uniform(3500, 7500))
@@ -156,6 +156,7 @@ def _mixture(rng: Generator, voices: Clips, noises: Clips) -> np.ndarray:
         weight = 10 ** (rng.uniform(-25, 0) / 20) if index else 1
         noise += weight * _at_unit_energy(pick(rng, noises), channel * colour)
 
+    snr_db = rng.choice([rng.uniform(-13, 12), rng.uniform(10, 30), 90], p=[0.8, 0.16, 0.04])
     noise *= float(10 ** (-snr_db / 20))
     if rng.random() < 0.04:
         speech *= 0

@@ -16,7 +16,7 @@ from sepkit.storage import PathLike
 from sepkit.training.batches import Batches, Recordings
 
 # Steps and learning rate, from random weights and from the shipped ones.
-FROM_SCRATCH = (18_000, 2e-3)
+FROM_SCRATCH = (16_000, 2e-3)
 FROM_SHIPPED = (1_000, 2e-4)
 
 

@@ -22,7 +22,7 @@ def log_uniform(rng: Generator, low: float, high: float) -> float:
 
 def pick(rng: Generator, clips: Clips) -> np.ndarray:
     """One of the clips."""
-    return clips[rng.integers(len(clips))]
+    return clips[int(rng.integers(len(clips)))]
 
 
 def white(rng: Generator, n: int) -> np.ndarray:
@@ -164,7 +164,7 @@ def chirps(rng: Generator, n: int) -> np.ndarray:
     def chirp() -> np.ndarray:
         length = int(typical * log_uniform(rng, 0.5, 2) * RATE)
         trill = np.sin(_phase(np.full(length, log_uniform(rng, 8, 120)))) * rng.choice([0, 0.08])
-        glide = wander(rng, length, rng.integers(2, 6)) * rng.uniform(0.03, 0.3)
+        glide = wander(rng, length, int(rng.integers(2, 6))) * rng.uniform(0.03, 0.3)
         phase = _phase(np.minimum(centre * np.exp(glide + trill), 7800))
         return (np.sin(phase) + 0.2 * rng.random() ** 3 * np.sin(2 * phase)) * np.hanning(length)
 
