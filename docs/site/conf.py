@@ -29,7 +29,7 @@ nb_execution_mode = "off"
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 3
 autodoc_default_options = {"members": True, "member-order": "bysource"}
-maximum_signature_line_length = 90
+autodoc_typehints = "none"  # the docstrings give the shapes, which say more
 
 CONTENTS = """
 

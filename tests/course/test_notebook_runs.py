@@ -45,4 +45,5 @@ def test_a_planted_error_in_a_solver_fails_its_lesson(tmp_path):
     with start_nbval(ROOT / "notebooks" / "07_admm_and_rpca.ipynb", tmp_path) as process:
         report = process.stdout.read()
     assert process.returncode == 1
-    assert "AssertionError" in report or "Cell outputs differ" in report, report
+    assert "AssertionError" in report, report
+    assert "soft_threshold" in report, report
