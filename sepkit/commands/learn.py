@@ -32,7 +32,7 @@ _FOR_UNROLLED = {"noise", "steps"}
     type=click.Choice(["ksvd", "idl", "nmf", "unrolled"]),
     help="The learner.  [default: ksvd]",
 )
-@click.option("--atoms", type=_COUNT, help="Atoms to learn.  [default: 512]")
+@click.option("--atoms", type=_COUNT, help="[default: 512, or fewer for little sound]")
 @click.option("--frames", type=_COUNT, help="Frames in an atom.  [default: 1]")
 @click.option("--frame-ms", type=float, help="Length of a frame.  [default: 64]")
 @click.option(

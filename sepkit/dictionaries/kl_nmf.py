@@ -10,7 +10,8 @@ of the objective, and is Lee and Seung's (2001) when the sparsity is zero:
     W <- the positive root of  sparsity W^2 + W = A,  where  A = W (RH') / (1H')
 
 These are gradient steps on log H and log W, so Nesterov's momentum applies there: each update
-starts from a point further along the last move. That takes about a third of the iterations.
+starts from a point further along the last move. With steps a quarter longer, and a nudge that lets
+vanished codes return, that takes about a third of the iterations.
 """
 
 import numpy as np
@@ -20,6 +21,7 @@ from sepkit.dictionaries.factors import Callback, Factors, as_matrix, exemplars,
 
 # Entries stay above this: zeros could never grow again, and subnormal floats are very slow.
 _FLOOR = 1e-7
+_NUDGE = 3e-3  # of a column's mean code, fading with the iterations
 
 
 def kl_nmf(
@@ -46,7 +48,7 @@ def fit_kl(
     n_fixed: int = 0,
     sparsity: ArrayLike = 1.0,
     n_iter: int = 60,
-    momentum: float = 0.85,
+    momentum: float = 0.9,
     callback: Callback | None = None,
 ) -> Factors:
     """Fit V ~ WH from the atoms W, of which the first `n_fixed` do not change.
@@ -67,7 +69,8 @@ def fit_kl(
         H = np.tile(V.sum(axis=0) / (W.sum() + weights.sum()), (W.shape[1], 1))
     else:
         H = np.maximum(H / scale, _FLOOR, dtype=np.float32)
-    free = slice(n_fixed, None)
+    free, learning = slice(n_fixed, None), n_fixed < W.shape[1]
+    nudge = _NUDGE * H.mean(axis=0)
     last_H, last_W = H.copy(), W[:, free].copy()
     R, work, total = np.empty_like(V), np.empty_like(V), V.sum(dtype=np.float64)
     history: list[float] = []
@@ -77,19 +80,25 @@ def fit_kl(
         cost = W.sum(axis=0) + weights
 
         _extrapolate(H, last_H, push)
+        if push and learning:  # an atom that has moved may be wanted where it was not
+            np.maximum(H, nudge * min(1, (30 / iteration) ** 2), out=H)
         np.divide(V, np.matmul(W, H, out=R), out=R)
         misfit = np.vecdot(V, np.log(R, out=work)).sum(dtype=np.float64) - total
         history.append(scale * float(misfit + cost @ H.sum(axis=1)))
-        H *= (W / cost).T @ R
+        ratio = (W / cost).T @ R
+        H *= ratio
+        if push:
+            H *= np.sqrt(np.sqrt(ratio, out=ratio), out=ratio)  # ratio^1.25 in all
         np.maximum(H, _FLOOR, out=H)
 
-        if n_fixed < W.shape[1]:
+        if learning:
             atoms = W[:, free]  # a view, so W changes with it
             _extrapolate(atoms, last_W, push)
             np.divide(V, np.matmul(W, H, out=R), out=R)
             curvature = weights[free] / np.linalg.norm(atoms, axis=0)
             A = atoms * (R @ H[free].T) / H[free].sum(axis=1)
-            atoms[:] = 2 * A / (1 + np.sqrt(1 + 4 * curvature * A))
+            root = 2 * A / (1 + np.sqrt(1 + 4 * curvature * A))
+            atoms[:] = root * (root / atoms) ** 0.25 if push else root
             norms = np.linalg.norm(np.maximum(atoms, _FLOOR, out=atoms), axis=0)
             atoms /= norms
             H[free] *= norms[:, None]

@@ -26,14 +26,14 @@ LEARNERS: dict[str, tuple[Callable[..., Factors], dict[str, Any]]] = {
     "nmf": (kl_nmf, {"n_iter": 40, "sparsity": 5.0}),
 }
 DEFAULT_ANALYSIS = Analysis(frame_ms=64, hop_ms=16)
-_HELD_OUT_ATOMS = 5
+_ATOMS, _HELD_OUT_ATOMS = 512, 5
 
 
 def learn_dictionary(
     recordings: Iterable[ArrayLike] | np.ndarray,
     sample_rate: int,
     algorithm: str = "ksvd",
-    n_atoms: int = 512,
+    n_atoms: int | None = None,
     *,
     analysis: Analysis = DEFAULT_ANALYSIS,
     n_frames: int = 1,
@@ -44,6 +44,7 @@ def learn_dictionary(
 ) -> Dictionary:
     """Learn `n_atoms` atoms of `n_frames` magnitude spectra from recordings of one source.
 
+    By default there are 512 atoms, or one for every four observations if that is fewer.
     `recordings` is one array of (samples,) or (samples, channels), or any iterable of them, which
     is read once, after the other arguments are checked. `options` are the learner's (`LEARNERS`).
 
@@ -51,7 +52,9 @@ def learn_dictionary(
     learner never saw, coded by OMP with 5 atoms. "held_out_history" has it for every iteration.
     """
     sample_rate = check_sample_rate(sample_rate)
-    counts = {"n_atoms": n_atoms, "n_frames": n_frames, "max_observations": max_observations}
+    counts = {"n_frames": n_frames, "max_observations": max_observations}
+    if n_atoms is not None:
+        counts["n_atoms"] = n_atoms
     settings = _check_settings(algorithm, {**counts, "seed": seed}, options)
     if isinstance(recordings, np.ndarray):
         recordings = [recordings]
@@ -60,6 +63,9 @@ def learn_dictionary(
         raise ValueError("there is nothing to learn from: the recordings are empty or silent")
     if not data.held_out.size:
         raise ValueError("the recordings are too short to learn from; give a second or more")
+    n_atoms = settings.setdefault("n_atoms", min(_ATOMS, math.ceil(data.training.shape[1] / 4)))
+    if "n_nonzero" in settings:
+        settings["n_nonzero"] = min(settings["n_nonzero"], n_atoms)
     if data.training.shape[1] < n_atoms:
         raise ValueError(
             f"{data.seconds:.1f} s of sound is too little for {n_atoms} atoms; give more "
@@ -111,9 +117,8 @@ def _check_settings(
 
     settings = {**counts, **defaults, **options}
     for name, value in settings.items():
-        whole, least = not isinstance(defaults.get(name), float), 0
-        if whole and name != "seed":
-            least = 1
+        whole = not isinstance(defaults.get(name), float)
+        least = int(whole and name != "seed")
         if not (
             isinstance(value, Integral if whole else Real) and least <= float(value) < math.inf
         ):
@@ -121,11 +126,9 @@ def _check_settings(
             raise ValueError(f"{name} must be {noun}, {least} or more, not {value!r}")
         settings[name] = int(value) if whole else float(value)
 
-    if "n_nonzero" in defaults and "n_nonzero" not in options:
-        settings["n_nonzero"] = min(settings["n_nonzero"], settings["n_atoms"])
-    for smaller, larger in ("n_nonzero", "n_atoms"), ("n_atoms", "max_observations"):
-        if settings.get(smaller, 0) > settings[larger]:
-            raise ValueError(
-                f"{smaller} ({settings[smaller]}) cannot exceed {larger} ({settings[larger]})"
-            )
+    n_atoms = settings.get("n_atoms", _ATOMS)
+    if options.get("n_nonzero", 0) > n_atoms:
+        raise ValueError(f"n_nonzero cannot exceed the {n_atoms} atoms")
+    if settings.get("n_atoms", 0) > settings["max_observations"]:
+        raise ValueError(f"max_observations must be at least the {n_atoms} atoms")
     return settings

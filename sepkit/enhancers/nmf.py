@@ -37,9 +37,9 @@ def nmf(
     sparsity: Annotated[float, Option("l1 weight on speech; more removes more", 0, 10)] = 0.3,
     pause_weight: Annotated[
         float, Option("how much more a pause shapes the noise atoms; 1 is plain NMF", 1, 1e4)
-    ] = 30.0,
+    ] = 100.0,
     adaptive: Annotated[bool, Option("remove less from a recording that seems clean")] = True,
-    n_iter: Annotated[int, Option("iterations", 1, 10_000)] = 20,
+    n_iter: Annotated[int, Option("iterations", 1, 10_000)] = 16,
     mask_power: Annotated[float, Option("exponent of the Wiener-like filter", 0.1, 4)] = 1.6,
 ) -> MagnitudeModel:
     """Sparse KL-NMF with a fixed speech dictionary and a noise of chosen rank."""
@@ -75,7 +75,9 @@ def nmf(
         parts |= {"noise_codes": codes[n_speech:], "pauses": pauses[None].astype(np.float32)}
         return Estimate(gain, parts, fit.history)
 
-    return MagnitudeModel(analysis, estimate, composite.n_bins, max_attenuation_db=26)
+    return MagnitudeModel(
+        analysis, estimate, composite.n_bins, block_seconds=3, max_attenuation_db=26
+    )
 
 
 def _nonnegative(atoms: np.ndarray) -> np.ndarray:

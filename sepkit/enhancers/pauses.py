@@ -60,6 +60,7 @@ def noisiness(magnitudes: np.ndarray, pauses: np.ndarray) -> float:
     The methods scale their penalty on speech by it, since a clean recording can afford dense codes.
     """
     energy = np.square(magnitudes).sum(axis=0) + 1e-12
+    energy = np.minimum(energy, 2 * np.quantile(energy, 0.9))  # one bang is not heavy noise
     return min(float(energy[pauses].mean() / energy.mean()), 1.0) ** 0.25
 
 

@@ -20,7 +20,7 @@ from sepkit.solvers.least_angle import larc, lars
 from sepkit.solvers.matching_pursuit import omp
 
 _PAUSE_SHARE = 0.35
-_ATOMS_PER_UPDATE = 40
+_INFORMED_ATOMS, _BLIND_ATOMS, _ATOMS_PER_UPDATE = 200, 80, 40
 _MOST_ACTIVE = 64
 _EMPTY = 3e-5  # a band with less than this magnitude holds nothing
 _TILT, _TILT_CORNER_HZ = 0.7, 150
@@ -33,7 +33,9 @@ def sparse_coding(
         Dictionary | None, Option("speech atoms, if not the shipped ones")
     ] = None,
     noise_dictionary: Annotated[Dictionary | None, Option("saved interferer atoms")] = None,
-    noise_atoms: Annotated[int, Option("interferer atoms to learn", 1, 1000)] = 150,
+    noise_atoms: Annotated[
+        int | None, Option("interferer atoms to learn: 80, or 200 from a noise sample", 1, 1000)
+    ] = None,
     coder: Annotated[Literal["lars", "larc", "omp"], Option("how blocks are coded")] = "lars",
     penalty: Annotated[float, Option("lars: l1 weight; more removes more", 0.001, 1)] = 0.07,
     coherence: Annotated[float, Option("larc: where to stop; more removes more", 0.001, 1)] = 0.12,
@@ -53,7 +55,7 @@ def sparse_coding(
     n_frames, n_speech = composite.n_frames, composite.speech_atoms.shape[1]
     known = composite.noise_atoms
     if composite.noise_blocks is not None:
-        known = _learn_atoms(composite.noise_blocks, noise_atoms)
+        known = _learn_atoms(composite.noise_blocks, noise_atoms or _INFORMED_ATOMS)
     interferer = composite.speech_atoms[:, :0] if known is None else known
 
     def code(X: np.ndarray, D: np.ndarray, noisy: float) -> np.ndarray:
@@ -62,6 +64,8 @@ def sparse_coding(
         most = min(_MOST_ACTIVE, D.shape[1])
         # The cleaner the recording, the cheaper speech atoms are, and the dearer the others.
         costs = np.where(np.arange(D.shape[1]) < n_speech, 1, noise_cost + 12 * (1 - noisy) ** 3)
+        if known is None:
+            costs[n_speech + _ATOMS_PER_UPDATE :] += 1  # that noise may have stopped since
         if coder == "larc":
             stop = coherence * noisy
             return larc(X, D, stop, n_nonzero=most, nonnegative=True, weights=costs)
@@ -78,7 +82,7 @@ def sparse_coding(
             # The newest atoms push out the oldest, so the dictionary follows a changing noise.
             heard = to_blocks(mixture[:, pauses], n_frames)
             interferer = np.hstack([_learn_atoms(heard, _ATOMS_PER_UPDATE), interferer])
-            interferer = interferer[:, :noise_atoms]
+            interferer = interferer[:, : noise_atoms or _BLIND_ATOMS]
 
         # Atoms know shapes but not levels, so the level that a band never leaves is set aside.
         floor = np.sort(mixture, axis=1)[:, [mixture.shape[1] // 4]]
@@ -97,7 +101,14 @@ def sparse_coding(
         parts |= {"noise_codes": codes[n_speech:], "pauses": pauses[None].astype(np.float32)}
         return Estimate(ratio_mask(speech, noise, mask_power), parts)
 
-    return MagnitudeModel(composite.analysis, estimate, composite.n_bins, max_attenuation_db=26)
+    return MagnitudeModel(
+        composite.analysis,
+        estimate,
+        composite.n_bins,
+        block_seconds=3,
+        overlap_seconds=1,
+        max_attenuation_db=26,
+    )
 
 
 def _learn_atoms(blocks: np.ndarray, most: int) -> np.ndarray:
