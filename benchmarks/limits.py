@@ -7,8 +7,6 @@ music are synthetic. It needs a POSIX system, to measure the memory of the comma
 """
 
 import argparse
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -16,6 +14,7 @@ import numpy as np
 from scipy.signal import iirpeak, lfilter
 
 import sepkit
+from benchmarks.timing import process_cost
 from sepkit import demo
 from sepkit.audio import AudioWriter, Layout
 from sepkit.metrics import sdr
@@ -23,14 +22,6 @@ from sepkit.samples import resample
 
 RATE = demo.SAMPLE_RATE
 SPEAKERS = ("english_man", "english_woman", "italian_man", "russian_woman")
-# A child starts with its parent's peak memory, so a small process stands in between.
-MEASURE = """
-import resource, subprocess, sys, time
-start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True)
-usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-print(usage.ru_maxrss, usage.ru_utime + usage.ru_stime, time.perf_counter() - start)
-"""
 
 
 def at_level(signal, decibels=0):
@@ -110,7 +101,7 @@ def block_effects(method):
 
 
 def long_file(method, minutes):
-    """Peak megabytes, processor seconds and wall seconds of the command on 48 kHz stereo."""
+    """Processor seconds, wall seconds and peak megabytes of the command on 48 kHz stereo."""
     speech = np.concatenate([utterance(name) for name in demo.speech_names()])[: 60 * RATE]
     channels = [speech + background(name, len(speech), -5) for name in ("train", "babble")]
     minute = resample(np.stack(channels, axis=1), RATE, 48_000)
@@ -120,10 +111,8 @@ def long_file(method, minutes):
             for _ in range(minutes):
                 writer.write(minute)
             writer.finish()
-        line = ["-m", "sepkit", "enhance", source, "-o", Path(folder, "out"), "-m", method, "-q"]
-        report = subprocess.check_output([sys.executable, "-c", MEASURE, sys.executable, *line])
-    peak, processor, wall = map(float, report.split())
-    return peak * (1 if sys.platform == "darwin" else 1024) / 1e6, processor, wall
+        output = Path(folder, "out")
+        return process_cost("-m", "sepkit", "enhance", source, "-o", output, "-m", method, "-q")
 
 
 def main():
@@ -140,7 +129,7 @@ def main():
     print(f"\nBlocks change the SDR by {np.mean(effects):+.2f} dB, {min(effects):+.2f} at worst.")
     if arguments.minutes:
         for minutes in filter(None, (arguments.minutes // 10, arguments.minutes)):
-            peak, processor, wall = long_file(arguments.method, minutes)
+            processor, wall, peak = long_file(arguments.method, minutes)
             times = f"{processor:.1f} s of processor time, {wall:.1f} s of wall time"
             print(f"{minutes} min of 48 kHz stereo: {peak:.0f} MB at the peak, {times}.")
 

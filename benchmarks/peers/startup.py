@@ -3,17 +3,12 @@
 Run with `python -m benchmarks.peers.startup`. It needs a POSIX system, to time the children.
 """
 
-import os
-import resource
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
 
-from benchmarks.timing import Comparison, show
+from benchmarks.timing import Comparison, process_cost, show
 from sepkit import demo
 from sepkit.audio import read_audio, write_audio
 from sepkit.metrics import sdr
@@ -35,15 +30,6 @@ soundfile.write(sys.argv[2], noisereduce.reduce_noise(y=audio, sr=rate), rate)
 """
 
 
-def child_times(line):
-    """The processor time and the wall time of one process, with one BLAS thread."""
-    variables = os.environ | {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
-    before, start = resource.getrusage(resource.RUSAGE_CHILDREN), time.perf_counter()
-    subprocess.run(line, check=True, env=variables)
-    wall, after = time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, wall
-
-
 def comparisons():
     rate = demo.SAMPLE_RATE
     speech, noise = np.resize(demo.speech(), 3 * rate) / 2, demo.noise("train")[: 3 * rate]
@@ -51,11 +37,11 @@ def comparisons():
         source, ours, theirs = (Path(folder, f"{name}.wav") for name in ("in", "ours", "theirs"))
         write_audio(source, speech + noise * speech.std() / noise.std() / 2, rate)
         lines = [
-            [sys.executable, "-m", "sepkit", "enhance", source, "-o", ours, "--overwrite", "-q"],
-            [sys.executable, "-c", PEER_SCRIPT, source, theirs],
+            ["-m", "sepkit", "enhance", source, "-o", ours, "--overwrite", "-q"],
+            ["-c", PEER_SCRIPT, source, theirs],
         ]
         # In turns, so that a change in the machine's load meets both.
-        best = np.min([[child_times(line) for line in lines] for _ in range(REPEATS)], axis=0)
+        best = np.min([[process_cost(*line)[:2] for line in lines] for _ in range(REPEATS)], axis=0)
         ours_db, theirs_db = (sdr(speech, read_audio(path)[0]) for path in (ours, theirs))
     accuracy = f"SDR {ours_db:.1f} dB against {theirs_db:.1f} dB"
     for clock, times in zip(("processor", "wall"), best.T, strict=True):
