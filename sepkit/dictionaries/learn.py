@@ -124,7 +124,7 @@ def _check_settings(
         ):
             noun = "a whole number" if whole else "a number"
             raise ValueError(f"{name} must be {noun}, {least} or more, not {value!r}")
-        settings[name] = int(value) if whole else float(value)
+        settings[name] = (int if whole else float)(settings[name])
 
     n_atoms = settings.get("n_atoms", _ATOMS)
     if options.get("n_nonzero", 0) > n_atoms:

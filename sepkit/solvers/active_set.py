@@ -77,7 +77,7 @@ def gram_form(X: ArrayLike, D: ArrayLike, gram: np.ndarray | None = None) -> Gra
         )
     if np.iscomplexobj(X) or np.iscomplexobj(D):
         raise ValueError("X and D must be real; take the magnitudes of a spectrum first")
-    dtype = np.float32 if X.dtype == D.dtype == np.float32 else np.float64
+    dtype: type = np.float32 if X.dtype == D.dtype == np.float32 else np.float64
     columns, D = X.astype(dtype, copy=False).reshape(len(X), -1), D.astype(dtype, copy=False)
     energy = np.einsum("fn,fn->n", columns, columns)
     norms = np.sqrt(np.einsum("fk,fk->k", D, D))

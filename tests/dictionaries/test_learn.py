@@ -16,7 +16,7 @@ def speech():
 
 @pytest.mark.parametrize("algorithm", ["ksvd", "idl", "nmf"])
 def test_learning_lowers_the_held_out_error_and_is_seeded(algorithm):
-    voice = [demo.speech(name, RATE) for name in demo.speech_names("english_woman")[:4]]
+    voice = [demo.speech(name, RATE) for name in demo.speech_names()]
     first, again, other = (
         sepkit.learn_dictionary(voice, RATE, algorithm, 24, n_iter=8, seed=seed)
         for seed in (0, 0, 1)
