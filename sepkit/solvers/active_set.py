@@ -78,7 +78,8 @@ def gram_form(X: ArrayLike, D: ArrayLike, gram: np.ndarray | None = None) -> Gra
     if np.iscomplexobj(X) or np.iscomplexobj(D):
         raise ValueError("X and D must be real; take the magnitudes of a spectrum first")
     dtype: type = np.float32 if X.dtype == D.dtype == np.float32 else np.float64
-    columns, D = X.astype(dtype, copy=False).reshape(len(X), -1), D.astype(dtype, copy=False)
+    columns: np.ndarray = X.astype(dtype, copy=False).reshape(len(X), -1)
+    D = D.astype(dtype, copy=False)
     energy = np.einsum("fn,fn->n", columns, columns)
     norms = np.sqrt(np.einsum("fk,fk->k", D, D))
     if not (np.isfinite(energy).all() and np.isfinite(norms).all() and norms.all()):

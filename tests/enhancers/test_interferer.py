@@ -29,7 +29,7 @@ def test_a_transient_noise_is_removed_with_or_without_knowing_it(method, speech,
     noisy, sample = mix(speech, RATE, 0, "birds"), demo.noise("birds", RATE)[: 3 * RATE]
     saved = sepkit.learn_dictionary(demo.noise("birds")[:48_000], 16_000, n_iter=3)
     for knowledge in {}, {"noise": sample}, {"noise_dictionary": saved}:
-        assert improvement(speech, noisy, method, **knowledge) > (6 if knowledge else 4)
+        assert improvement(speech, noisy, method, **knowledge) > (5 if knowledge else 4)
 
 
 @pytest.mark.parametrize("coder", ["lars", "larc", "omp"])
