@@ -21,6 +21,6 @@ def __getattr__(name: str) -> Any:
     """Import on first use whatever needs numba or SciPy, which are slow to load."""
     if name in _LAZY_FUNCTIONS:
         return getattr(import_module(_LAZY_FUNCTIONS[name]), name)
-    if name in ("solvers", "metrics", "benchmark", "course"):
+    if name in ("audio", "demo", "solvers", "metrics", "files", "benchmark", "course"):
         return import_module(f"sepkit.{name}")
     raise AttributeError(f"module 'sepkit' has no attribute {name!r}")

@@ -15,8 +15,8 @@ def require(extra: str, *modules: str) -> None:
     missing = [module for module in modules if find_spec(module) is None]
     if missing:
         raise MissingExtraError(
-            f"this needs {', '.join(missing)}; in sepkit's source folder, run: "
-            f'pip install ".[{extra}]"'
+            f"this needs {', '.join(missing)}; in the environment that has sepkit, run: "
+            f'pip install "sepkit[{extra}]"'
         )
 
 

@@ -7,6 +7,8 @@ import soxr
 from numpy.typing import ArrayLike
 
 MIN_SAMPLE_RATE, MAX_SAMPLE_RATE = 4_000, 384_000
+# Codecs and frame-based programs add or drop less than this at the end of a recording.
+LENGTH_TOLERANCE_SECONDS = 0.25
 _PLAUSIBLE_CHANNELS = 32
 
 

@@ -39,6 +39,12 @@ def atomic_path(path: PathLike, overwrite: bool = True) -> Iterator[Path]:
             temporary.unlink()
 
 
+def write_file(path: PathLike, content: str | bytes) -> None:
+    """Write bytes, or text as UTF-8, whole or not at all."""
+    with atomic_path(path) as temporary:
+        temporary.write_bytes(content.encode() if isinstance(content, str) else content)
+
+
 def remove_leftovers(paths: Collection[Path]) -> None:
     """Remove the temporary files of writes to `paths` that were killed part-way."""
     wanted = {(path.parent, _temporary_prefix(path)) for path in paths}

@@ -60,3 +60,8 @@ def test_a_closed_pipe_is_quiet():
     result = subprocess.run(line, stdout=writer, stderr=subprocess.PIPE, check=False)
     os.close(writer)
     assert result.stderr == b""
+
+
+def test_a_name_that_the_output_cannot_encode_is_escaped(tmp_path):
+    result = CliRunner(charset="cp1252").invoke(main, ["course", str(tmp_path / "\u8bfe")])
+    assert result.exit_code == 0 and "\\u8bfe" in result.output

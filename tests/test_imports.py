@@ -53,3 +53,8 @@ def test_importing_sepkit_is_light():
     heavy = {"scipy", "numba", "pandas", "matplotlib", "librosa", "av", "IPython", "torch"}
     script = f"import sys, sepkit; print(sorted({heavy} & set(sys.modules)))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"
+
+
+def test_the_documented_modules_need_no_import_of_their_own():
+    script = "import sepkit; sepkit.audio.read_audio, sepkit.demo.speech, sepkit.files.Span"
+    subprocess.run([sys.executable, "-c", script], check=True)

@@ -5,7 +5,9 @@ from sepkit import install
 
 def test_a_missing_extra_names_what_is_missing_and_the_command():
     install.require("plot", "numpy")
-    with pytest.raises(install.MissingExtraError, match=r'needs not_here;.*install ".\[plot\]"'):
+    with pytest.raises(
+        install.MissingExtraError, match=r'needs not_here;.*install "sepkit\[plot\]"'
+    ):
         install.require("plot", "numpy", "not_here")
 
 

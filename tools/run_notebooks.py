@@ -13,13 +13,13 @@ import nbformat
 from nbclient import NotebookClient
 from PIL import Image
 
+from sepkit.course.widgets import WIDGET_TYPE
 from sepkit.storage import atomic_path
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},
     "language_info": {"name": "python", "pygments_lexer": "ipython3"},
 }
-WIDGET_TYPE = "application/vnd.jupyter.widget-view+json"
 COMPILING = r"sepkit: compiling .*\n"
 COMPARED, NOT_COMPARED = "nbval-check-output", "nbval-ignore-output"
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from sepkit.benchmark.entries import BASELINES
 from sepkit.benchmark.formats import Cell, Number, Table
-from sepkit.benchmark.published import PAPER_SNRS, PAPER_TABLES
+from sepkit.benchmark.literature import PAPER_SNRS, PAPER_TABLES
 from sepkit.benchmark.results import Results
 from sepkit.benchmark.statistics import intervals, resampling_unit
 from sepkit.benchmark.tables import main_mixtures

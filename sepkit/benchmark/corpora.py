@@ -1,6 +1,5 @@
 """The corpus that the settings name, and the recipes that they choose from it."""
 
-import re
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -37,18 +36,7 @@ def choose_recipes(settings: Settings) -> tuple[Corpus, list[Recipe]]:
             "the voicebank preset needs paired files; set corpus to the folder that holds "
             "clean_testset_wav and noisy_testset_wav"
         )
-    usual = "all" if corpus.pairs else 1 if corpus.name == "demo" else 10
-    per_cell = settings.per_cell or usual
-    recipes = select(
-        corpus,
-        settings.split,
-        settings.noises,
-        settings.snrs,
-        None if per_cell == "all" else int(per_cell),
-        settings.seed,
-        settings.sample_rate,
-        settings.lead_in,
-    )
+    recipes = select(corpus, settings)
     _warn_of_trained_speakers({recipe.utterance for recipe in recipes})
     return corpus, recipes
 
@@ -79,7 +67,7 @@ def choose_corpus(settings: Settings) -> Corpus:
 def _named_corpus(name: str, split: str) -> Corpus:
     if name in ("demo", "standard"):
         return demo_corpus() if name == "demo" else standard_corpus()
-    path = Path(name).expanduser()
+    path = Path(name)
     if not path.exists():
         raise ValueError(f"corpus must be demo, standard, a CSV file or a folder, not {name!r}")
     return folders.folder_corpus(path, split) if path.is_dir() else read_corpus(path, split)
@@ -89,7 +77,7 @@ def _warn_of_trained_speakers(utterances: set[Utterance]) -> None:
     """The shipped dictionaries and weights have heard some of LibriSpeech's speakers."""
     trained = {row["speaker"] for row in read_manifest("speech") if row["split"] == "train"}
     stems = (Path(utterance.recording.path).stem for utterance in utterances)
-    matches = (re.fullmatch(r"(\d+)-\d+-\d{4}", stem) for stem in stems)
+    matches = map(folders.LIBRISPEECH.fullmatch, stems)
     if heard := sorted({match[1] for match in matches if match} & trained):
         warnings.warn(
             f"sepkit's own models were trained on {len(heard)} of these LibriSpeech speakers, such "

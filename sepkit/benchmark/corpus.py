@@ -8,6 +8,7 @@ from sepkit.benchmark.recordings import Recording, fetch_all
 from sepkit.install import shipped_folder
 
 SPLITS = ("dev", "test")
+EXTRA_FAMILY = "extra"  # noises that take no part in tuning, or in overall means
 MANIFESTS = ("speech", "utterances", "noise", "training_noise")
 
 

@@ -102,7 +102,7 @@ def _method_code(name: str) -> str:
 def _check_method(method: Method, options: Mapping[str, Any]) -> list[tuple[str, str]]:
     own = dict(options)
     _LIMIT.convert(own.pop(_LIMIT.name, None))
-    method.check_options(own)
+    method.rehearse(own)
     return _describe(options)
 
 

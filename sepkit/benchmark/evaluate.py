@@ -20,9 +20,8 @@ from sepkit.benchmark.oracle import ideal_mask
 from sepkit.benchmark.plugins import Source, one_line
 from sepkit.enhancers import METHODS, Method, enhance
 from sepkit.metrics import score
-from sepkit.samples import as_samples, resample
+from sepkit.samples import LENGTH_TOLERANCE_SECONDS, as_samples, resample
 
-_LENGTH_TOLERANCE_SECONDS = 0.25
 _LONGEST_DELAY_SECONDS = 0.5
 
 Enhancer = Callable[[np.ndarray, int, np.ndarray | None], Any]
@@ -144,7 +143,7 @@ def _load(entry: Entry) -> Enhancer:
 def _checked(output: np.ndarray, mixture: Mixture) -> np.ndarray:
     """The output as long as the mixture, or the reason that it cannot be scored."""
     output, wanted = as_samples(output, "the output"), len(mixture.noisy)
-    tolerance = _LENGTH_TOLERANCE_SECONDS * mixture.sample_rate
+    tolerance = LENGTH_TOLERANCE_SECONDS * mixture.sample_rate
     if output.ndim != 1 or abs(len(output) - wanted) > tolerance:
         raise ValueError(f"the output has shape {output.shape}, where the input has ({wanted},)")
     if not output[:wanted].any():

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from sepkit.audio import write_audio
 from sepkit.benchmark.corpora import choose_recipes
-from sepkit.benchmark.formats import write_text
 from sepkit.benchmark.mixing import mix
 from sepkit.benchmark.names import csv_text, file_name
 from sepkit.benchmark.recordings import fetch_all
 from sepkit.benchmark.settings import Settings
+from sepkit.storage import write_file
 
 
 def export_mixtures(settings: Settings, folder: Path, noise_samples: bool = False) -> int:
@@ -32,5 +32,5 @@ def export_mixtures(settings: Settings, folder: Path, noise_samples: bool = Fals
             write_audio(folder / kind / name, signal, mixture.sample_rate)
         labels = mixture.speaker, settings.split, mixture.noise_type, mixture.family
         writer.writerow([f"clean/{name}", f"noisy/{name}", *map(csv_text, labels), mixture.snr_db])
-    write_text(folder / "mixtures.csv", text.getvalue())
+    write_file(folder / "mixtures.csv", text.getvalue())
     return len(recipes)

@@ -1,11 +1,13 @@
 """A corpus from folders: speech and noise to mix, or pairs as VoiceBank-DEMAND and NOIZEUS ship."""
 
 import re
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
 from sepkit.audio import find_audio_files
 from sepkit.benchmark.corpus import Corpus, Noise, Pair, Utterance
+from sepkit.benchmark.journal import JOURNAL
 from sepkit.benchmark.recordings import Recording
 
 FAMILIES = ("stationary", "transient")
@@ -14,18 +16,19 @@ _SPLIT_NAMES = {
     **dict.fromkeys(("dev", "development", "valid", "validation"), "dev"),
     **dict.fromkeys(("test", "testing"), "test"),
 }
+LIBRISPEECH = re.compile(r"(\d+)-\d+-\d{4}")
 _NOIZEUS = re.compile(r"(sp\d\d)_(.+)_sn(-?\d+)", re.IGNORECASE)
 
 
 def split_named(name: str) -> str | None:
-    """ "train", "dev" or "test", for any usual name of those."""
-    return _SPLIT_NAMES.get(name.lower())
+    """One of "train", "dev" and "test", for any usual name of those, LibriSpeech's included."""
+    return _SPLIT_NAMES.get(re.sub(r"-(clean|other)(-\d+)?$", "", name.lower()))
 
 
 def speaker_of(relative: Path) -> str:
-    """The speaker, by the conventions of LibriSpeech, NOIZEUS, TIMIT and VoiceBank in turn."""
+    """The speaker, by the conventions of LibriSpeech, VoiceBank, NOIZEUS and TIMIT in turn."""
     stem, parent = relative.stem, relative.parent.name
-    if match := re.fullmatch(r"(\d+)-\d+-\d{4}", stem):
+    if match := LIBRISPEECH.fullmatch(stem) or re.fullmatch(r"(p\d{3})_\d{3}", stem):
         return match[1]
     if match := re.fullmatch(r"sp(\d\d)", stem):
         return f"speaker {(int(match[1]) + 4) // 5}"  # each read five sentences
@@ -41,7 +44,8 @@ def check_speakers(where: Path, speakers_and_splits: Iterable[tuple[str, str]]) 
     if shared:
         raise ValueError(
             f"in {where}, {len(shared)} test speaker(s), such as {shared[0]!r}, are also in the "
-            "training or development split; give each speaker one split"
+            "training or development split; give each speaker one split, or, if that is no "
+            "speaker, name the speakers with a subfolder each or a manifest's speaker column"
         )
 
 
@@ -77,6 +81,12 @@ def read_speech(folder: Path, split: str) -> tuple[Utterance, ...]:
     files = _audio_files(folder)
     splits = {path: next(filter(None, map(split_named, path.parts[:-1])), None) for path in files}
     check_speakers(folder, ((speaker_of(path), name) for path, name in splits.items() if name))
+    if any(splits.values()) and (loose := [path for path in files if not splits[path]]):
+        warnings.warn(
+            f"{folder} has subfolders for splits, so {len(loose)} file(s) outside them, such as "
+            f"{loose[0]}, are left out",
+            stacklevel=2,
+        )
     return tuple(
         Utterance(_name(path), Recording.local(folder / path), speaker_of(path), split)
         for path in files
@@ -108,6 +118,7 @@ def paired_corpus(clean_folder: Path, noisy_folder: Path, split: str) -> Corpus:
         for path in _audio_files(noisy_folder)
         if clean_folder not in (noisy_folder / path).parents and _name(path) not in other_splits
     ]
+    _refuse_twins(noisy_folder, files)
     log, unique = _voicebank_log(noisy_folder.parent), len({p.stem for p in files}) == len(files)
     pairs = []
     for path in files:
@@ -129,6 +140,15 @@ def paired_corpus(clean_folder: Path, noisy_folder: Path, split: str) -> Corpus:
     return Corpus(clean_folder.parent.name, pairs=tuple(pairs))
 
 
+def _refuse_twins(folder: Path, files: list[Path]) -> None:
+    """A mixture must not count twice: in two formats, or beside a copy that was enhanced."""
+    first: dict[str, Path] = {}
+    for path in files:
+        name = path.stem if _NOIZEUS.fullmatch(path.stem) else _name(path)
+        if first.setdefault(name, path) != path:
+            raise ValueError(f"in {folder}, {first[name]} and {path} are one mixture; move one out")
+
+
 def _voicebank_log(folder: Path) -> dict[str, tuple[str, float | None]]:
     """The noise and SNR of each file, from lines such as `p232_001 bus 1.750000e+01`."""
     logs = [*folder.glob("log_testset.txt"), *folder.glob("*/log_testset.txt")]
@@ -146,6 +166,9 @@ def _audio_files(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise ValueError(f"there is no folder {folder}; check the path")
     files = {path.relative_to(folder) for path in find_audio_files(folder)}
+    # A run's output may lie inside its corpus, and must not join it when the run is resumed.
+    outputs = {journal.parent.relative_to(folder) / "audio" for journal in folder.rglob(JOURNAL)}
+    files = {path for path in files if outputs.isdisjoint(path.parents)}
     if not files:
         raise ValueError(f"{folder} holds no audio files; check the path")
     # Some copies of TIMIT have SA1.WAV.wav beside each SA1.WAV.

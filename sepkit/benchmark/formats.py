@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from sepkit.benchmark.names import csv_text
-from sepkit.storage import atomic_path
+from sepkit.storage import write_file
 
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -137,13 +137,15 @@ class Table:
         """Write the CSV, Markdown and LaTeX files."""
         texts = {"csv": self.to_csv(), "md": self.to_markdown(), "tex": self.to_latex()}
         for ending, text in texts.items():
-            write_text(folder / f"{self.name}.{ending}", text)
+            write_file(folder / f"{self.name}.{ending}", text)
 
 
-def write_text(path: Path, text: str) -> None:
-    """Write UTF-8, whole or not at all."""
-    with atomic_path(path) as temporary:
-        temporary.write_text(text, encoding="utf-8", newline="\n")
+def refuse_foreign_csv(path: Path, first_column: str, remedy: str) -> None:
+    """A run replaces the table that an earlier run wrote, but never a file of the user's own."""
+    if path.is_file():
+        with path.open("rb") as file:
+            if first_column.encode() not in file.read(len(first_column) + 4):  # after any BOM
+                raise ValueError(f"{path} exists, and sepkit did not write it; {remedy}")
 
 
 def markdown_text(text: str) -> str:

@@ -15,6 +15,7 @@ import numpy as np
 from sepkit.audio import read_mono
 from sepkit.benchmark.corpus import Noise, Pair, Utterance
 from sepkit.benchmark.recordings import Recording, cache_folder, fetch
+from sepkit.samples import LENGTH_TOLERANCE_SECONDS
 from sepkit.storage import atomic_path
 
 LEAD_IN_SECONDS = 0.25
@@ -81,6 +82,11 @@ def mix(recipe: Recipe) -> Mixture:
     if isinstance(source, Pair):
         noisy = _read(source.noisy, rate)[round(utterance.start * rate) : end]
         length = min(len(noisy), len(speech))
+        if max(len(noisy), len(speech)) - length > LENGTH_TOLERANCE_SECONDS * rate:
+            raise ValueError(
+                f"{source.noisy.path} lasts {len(noisy) / rate:.2f} s and its clean speech "
+                f"{len(speech) / rate:.2f} s; a pair must cover the same stretch"
+            )
         noisy, clean, sample = noisy[:length].copy(), speech[:length].copy(), None
     else:
         noisy, clean, sample = _add_noise(speech, source, recipe)

@@ -1,7 +1,6 @@
 """The benchmark notebook: reading its parameters, and running it through papermill."""
 
 import ast
-import builtins
 import logging
 import sys
 import warnings
@@ -10,10 +9,10 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
-from sepkit.benchmark.formats import write_text
 from sepkit.benchmark.plan import Plan, make_plan
 from sepkit.benchmark.settings import Settings
-from sepkit.install import MissingExtraError, shipped_folder
+from sepkit.install import shipped_folder
+from sepkit.storage import write_file
 
 NOTEBOOK = "13_benchmark.ipynb"
 
@@ -44,6 +43,7 @@ def execute_notebook(parameters: Mapping[str, Any], output: Path) -> Path:
     """Run the notebook in the working folder, and keep it as `benchmark.ipynb` in `output`."""
     import nbformat
     import papermill
+    from nbclient.exceptions import DeadKernelError
 
     logging.getLogger("papermill").setLevel(logging.ERROR)
     # After Ctrl-C, asyncio would print the abandoned cell's traceback.
@@ -61,13 +61,23 @@ def execute_notebook(parameters: Mapping[str, Any], output: Path) -> Path:
         )
     except papermill.PapermillExecutionError as error:
         # Only the name of the kernel's exception arrives here.
-        kind = getattr(builtins, error.ename, MissingExtraError)
-        if kind.__name__ == error.ename and issubclass(kind, ValueError | OSError | ImportError):
+        if error.ename == "MemoryError":
+            raise MemoryError from error
+        if error.ename in _names_of(ValueError, OSError, ImportError):
             raise ValueError(error.evalue) from error
         raise
+    except DeadKernelError as error:
+        raise ChildProcessError(
+            "the notebook's kernel died, perhaps for lack of memory; the same command goes on"
+        ) from error
     # Widgets die with the kernel; without them, a reader is shown their static figures.
     notebook.metadata.pop("widgets", None)
     for result in (result for cell in notebook.cells for result in cell.get("outputs", ())):
         result.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
-    write_text(output / "benchmark.ipynb", nbformat.writes(notebook))
+    write_file(output / "benchmark.ipynb", nbformat.writes(notebook))
     return output / "benchmark.ipynb"
+
+
+def _names_of(*kinds: type[Exception]) -> set[str]:
+    """The names of these exceptions and of all their subclasses."""
+    return {name for kind in kinds for name in (kind.__name__, *_names_of(*kind.__subclasses__()))}

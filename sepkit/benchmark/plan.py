@@ -1,5 +1,6 @@
 """Everything that can be checked before any work: the data, the rows and the metrics."""
 
+import unicodedata
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from sepkit.audio import find_audio_files
 from sepkit.benchmark.corpora import choose_recipes
 from sepkit.benchmark.corpus import Corpus
 from sepkit.benchmark.entries import NOISY, Entry, choose_entries
+from sepkit.benchmark.formats import refuse_foreign_csv
 from sepkit.benchmark.measures import Measure, choose_measures
 from sepkit.benchmark.mixing import Recipe
 from sepkit.benchmark.names import file_name
@@ -41,6 +43,7 @@ def make_plan(settings: Settings) -> Plan:
     run = new_run()
     if Path(settings.output).is_file():
         raise ValueError(f"output must be a folder, and {settings.output} is a file")
+    refuse_foreign_csv(Path(settings.output, "results.csv"), "mixture", "choose another output")
     corpus, recipes = choose_recipes(settings)
     entries = choose_entries(settings.methods, not corpus.pairs, run)
     measures = choose_measures(settings.metrics, run)
@@ -58,12 +61,19 @@ def make_plan(settings: Settings) -> Plan:
 
 def _find_outputs(entry: Entry, recipes: list[Recipe]) -> dict[str, Path]:
     """The file that another program made of each mixture: the same name, in any format."""
-    names = {file_name(recipe.name): recipe.name for recipe in recipes}
+    names = {
+        unicodedata.normalize("NFC", alias): recipe.name
+        for recipe in recipes
+        for alias in (file_name(recipe.name), recipe.name)  # as exported, or as the user's pairs
+    }
     found: dict[str, Path] = {}
     for path in find_audio_files(str(entry.source)):
-        if path.stem in names and found.setdefault(names[path.stem], path) != path:
+        relative = path.relative_to(str(entry.source)).with_suffix("").as_posix()
+        aliases = (unicodedata.normalize("NFC", alias) for alias in (relative, path.stem))
+        name = next((names[alias] for alias in aliases if alias in names), None)
+        if name and found.setdefault(name, path) != path:
             raise ValueError(f"{entry.source} has two files called {path.stem}; remove one")
-    absent = [stem for stem, name in names.items() if name not in found]
+    absent = [file_name(recipe.name) for recipe in recipes if recipe.name not in found]
     if not found:
         raise ValueError(
             f"{entry.source} has no file named like a mixture, such as {absent[0]}.wav; "
@@ -71,7 +81,7 @@ def _find_outputs(entry: Entry, recipes: list[Recipe]) -> dict[str, Path]:
         )
     if absent:
         warnings.warn(
-            f"{entry.source} lacks {len(absent)} of {len(names)} files, such as {absent[0]}.wav; "
+            f"{entry.source} lacks {len(absent)} of {len(recipes)} files, such as {absent[0]}.wav; "
             "their rows count as failed",
             stacklevel=2,
         )

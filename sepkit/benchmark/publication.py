@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from sepkit.benchmark.figures import all_figures, png
-from sepkit.benchmark.formats import Cell, Number, Table, markdown_text, write_text
+from sepkit.benchmark.formats import Cell, Number, Table, markdown_text
 from sepkit.benchmark.report import CAPTIONS, report_tables, save_tables
 from sepkit.benchmark.results import FORMAT_VERSION, Results
 from sepkit.install import shipped_folder
-from sepkit.storage import PathLike, atomic_path
+from sepkit.storage import PathLike, write_file
 
 _PRIVATE = ("output", "scheduler")  # they name places on the machine that made the run
 
@@ -26,17 +26,16 @@ def publish(run: PathLike, destination: PathLike) -> Path:
         "record": results.record | {"parameters": parameters},
         "tables": [_as_json(table) for table in tables],
     }
-    write_text(folder / "summary.json", json.dumps(summary) + "\n")
+    write_file(folder / "summary.json", json.dumps(summary) + "\n")
     save_tables(tables, folder / "tables")
     pictures = []
     for name, figure in all_figures(results).items():
-        with atomic_path(folder / f"{name}.png") as temporary:
-            temporary.write_bytes(png(figure))
+        write_file(folder / f"{name}.png", png(figure))
         pictures.append(f"![{CAPTIONS[name]}]({name}.png)\n")
     *findings, record = (table.to_markdown() for table in tables)
     title = f"# Benchmark results: {markdown_text(folder.resolve().name)}\n"
     origin = "Written by `sepkit benchmark publish`. `tables/` has each table in three formats.\n"
-    write_text(folder / "README.md", "\n".join([title, origin, *findings, *pictures, record]))
+    write_file(folder / "README.md", "\n".join([title, origin, *findings, *pictures, record]))
     return folder / "README.md"
 
 

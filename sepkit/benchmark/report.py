@@ -10,9 +10,10 @@ from sepkit.audio import read_mono
 from sepkit.audio.players import players_html
 from sepkit.benchmark.claims import claim_table
 from sepkit.benchmark.figures import all_figures, png
-from sepkit.benchmark.formats import Table, write_text
+from sepkit.benchmark.formats import Table
 from sepkit.benchmark.results import CLEAN, Results, audio_path
 from sepkit.benchmark.tables import all_tables, shown_name
+from sepkit.storage import write_file
 
 CAPTIONS = {
     "curves": "Gain over the noisy input, by SNR",
@@ -105,5 +106,5 @@ def write_report(results: Results) -> Path:
         f"<title>{title}</title><style>{_STYLE}</style></head>\n"
         f"<body><h1>{title}</h1>\n{body}</body></html>\n"
     )
-    write_text(results.folder / "report.html", page)
+    write_file(results.folder / "report.html", page)
     return results.folder / "report.html"

@@ -11,7 +11,7 @@ import pandas as pd
 
 from sepkit.benchmark.measures import LABEL_COLUMNS, ROW_COLUMNS
 from sepkit.benchmark.names import csv_text, file_name, plain_text
-from sepkit.storage import PathLike, atomic_path
+from sepkit.storage import PathLike, write_file
 
 FORMAT_VERSION = 1
 CLEAN = "clean-speech"
@@ -56,6 +56,8 @@ class Results:
         if not (folder / "run.json").is_file() or not (folder / "results.csv").is_file():
             raise ValueError(f"{folder} holds no finished run; make one with `sepkit benchmark`")
         record = json.loads((folder / "run.json").read_text(encoding="utf-8"))
+        if not isinstance(record, dict) or not {"version", "metrics"} <= record.keys():
+            raise ValueError(f"{folder} holds another program's results; choose a sepkit run")
         if record.pop("version") > FORMAT_VERSION:
             raise ValueError(f"{folder} was written by a newer sepkit; upgrade sepkit")
         numbers = {"snr", "duration", "cpu_seconds", "delay_ms", *record["metrics"]}
@@ -71,11 +73,9 @@ class Results:
     def save(self) -> None:
         """Write both files."""
         safe = self.rows.assign(**{name: self.rows[name].map(csv_text) for name in _TEXT})
-        with atomic_path(self.folder / "results.csv") as temporary:
-            safe.to_csv(temporary, index=False, lineterminator="\n", encoding="utf-8")
-        text = json.dumps({"version": FORMAT_VERSION, **self.record}, indent=1)
-        with atomic_path(self.folder / "run.json") as temporary:
-            temporary.write_text(text + "\n", encoding="utf-8")
+        write_file(self.folder / "results.csv", safe.to_csv(index=False, lineterminator="\n"))
+        record = json.dumps({"version": FORMAT_VERSION, **self.record}, indent=1)
+        write_file(self.folder / "run.json", record + "\n")
 
     @property
     def methods(self) -> list[str]:

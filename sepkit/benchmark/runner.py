@@ -14,7 +14,7 @@ from sepkit.audio import write_audio
 from sepkit.benchmark.entries import Entry
 from sepkit.benchmark.evaluate import Outcome, Task
 from sepkit.benchmark.fingerprint import digest
-from sepkit.benchmark.journal import Journal
+from sepkit.benchmark.journal import JOURNAL, Journal
 from sepkit.benchmark.mixing import Recipe, mix
 from sepkit.benchmark.plan import Plan, make_plan
 from sepkit.benchmark.record import describe_run
@@ -76,7 +76,7 @@ class _Ledger:
         # Mixing is quick, and the samples say more than any list of what they depend on.
         self._contents = {name: self._content(recipe) for name, recipe in self.recipes.items()}
         self.folder = Path(plan.settings.output)
-        self.journal = Journal(self.folder / "journal.jsonl")
+        self.journal = Journal(self.folder / JOURNAL)
 
     def _content(self, recipe: Recipe) -> str:
         mixture = mix(recipe)

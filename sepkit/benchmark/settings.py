@@ -28,6 +28,11 @@ def _text(value: Any) -> str:
     return str(value)
 
 
+def _path(value: Any) -> str:
+    """A shell expands ~, but a notebook or a TOML file does not."""
+    return os.path.expanduser(_text(value))  # noqa: PTH111 (pathlib would turn ./demo into demo)
+
+
 def _number(kind: type, low: float, high: float, value: Any) -> Any:
     try:
         number = math.nan if isinstance(value, bool) else float(value)
@@ -88,7 +93,7 @@ _names, _items = partial(_list, _text), partial(_list, lambda item: item)
 class Settings:
     """What to run. Make one with `Settings.check`. None leaves the choice to the corpus."""
 
-    corpus: str = _parameter("demo", _text, "demo (the default), standard, a CSV file or a folder.")
+    corpus: str = _parameter("demo", _path, "demo (the default), standard, a CSV file or a folder.")
     split: str = _parameter("test", partial(_choice, SPLITS), "test (the default), or dev to tune.")
     methods: tuple[Any, ...] = _parameter(
         ("default",), _items, "Names, name[option=value], module:function, folders, or default."
@@ -102,7 +107,7 @@ class Settings:
     workers: int | None = _parameter(
         None, partial(_number, int, 1, 1024), "Processes; one for each core by default."
     )
-    output: str = _parameter("results", _text, "The folder for results; results by default.")
+    output: str = _parameter("results", _path, "The folder for results; results by default.")
     sample_rate: int = _parameter(
         8000, partial(_number, int, MIN_SAMPLE_RATE, MAX_SAMPLE_RATE), "In Hz; 8000 by default."
     )
@@ -116,9 +121,9 @@ class Settings:
     preset: str | None = _parameter(
         None, partial(_choice, PRESETS), "voicebank: that field's rate and metrics."
     )
-    speech_folder: str | None = _parameter(None, _text, "Your own clean speech.")
-    noise_folder: str | None = _parameter(None, _text, "Your own noises, to mix in.")
-    noisy_folder: str | None = _parameter(None, _text, "Finished mixtures of the speech folder.")
+    speech_folder: str | None = _parameter(None, _path, "Your own clean speech.")
+    noise_folder: str | None = _parameter(None, _path, "Your own noises, to mix in.")
+    noisy_folder: str | None = _parameter(None, _path, "Finished mixtures of the speech folder.")
     scheduler: str | None = _parameter(None, _text, "The address of a Dask scheduler.")
     save_audio: bool = _parameter(False, _flag, "Keep every output, not just the best and worst.")
     retry_failed: bool = _parameter(False, _flag, "Run again the rows that failed last time.")

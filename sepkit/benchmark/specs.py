@@ -28,14 +28,14 @@ def parse(item: Any) -> Iterator[Spec]:
     if isinstance(item, Mapping):
         options = dict(item)
         label, method = options.pop("label", None), options.pop("method", None)
-    elif isinstance(item, str) and not Path(item).is_dir():
+    elif isinstance(item, str) and not os.path.isdir(item):  # noqa: PTH112 (raises on long text)
         label, method, options = _parse_text(item)
     else:
         label, method, options = None, item, {}
     method = name_of(method) if callable(method) else method
     if not isinstance(method, str | os.PathLike) or not method:
         raise ValueError(f"a method is a name, or a mapping with a `method`, not {item!r:.80}")
-    method = str(method)
+    method = os.path.expanduser(method)  # noqa: PTH111 (pathlib would turn ./whle into whle)
 
     grid = {name: value if isinstance(value, list) else [value] for name, value in options.items()}
     if not all(grid.values()):

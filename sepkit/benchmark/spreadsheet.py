@@ -156,7 +156,9 @@ def _check_header(manifest: Path, header: list[str]) -> None:
             raise ValueError(f"{manifest} has two columns called {name}; remove one")
         near = difflib.get_close_matches(name, [x for x in _OPTIONAL if x not in header], 1, 0.75)
         if near:
-            raise ValueError(f"{manifest} has a column {name!r}; did you mean {near[0]}?")
+            raise ValueError(
+                f"{manifest} has a column {name!r}; did you mean {near[0]}? If not, rename it"
+            )
 
 
 def _body(manifest: Path, header: list[str], lines: list[tuple[int, list[str]]]) -> Iterator[_Row]:

@@ -5,13 +5,13 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from sepkit.benchmark.formats import Cell, Table, write_text
+from sepkit.benchmark.formats import Cell, Table, refuse_foreign_csv
 from sepkit.benchmark.plan import make_plan
 from sepkit.benchmark.results import Results
 from sepkit.benchmark.runner import run_plan
 from sepkit.benchmark.settings import Settings
 from sepkit.benchmark.tables import mean_cell, speed_cells
-from sepkit.storage import PathLike
+from sepkit.storage import PathLike, write_file
 
 _DEFAULTS = {"corpus": "standard", "per_cell": 1, "metrics": ["sdr", "pesq_raw", "stoi"]}
 
@@ -26,13 +26,15 @@ def run_sweep(definition: PathLike, **overrides: Any) -> Table:
     given |= {name: value for name, value in overrides.items() if value is not None}
     if given.setdefault("split", "dev") != "dev":
         raise ValueError("a sweep tunes, so it runs on the dev split; leave split out")
+    summary = path.with_suffix(".csv")
+    refuse_foreign_csv(summary, "method", "rename the sweep, whose summary would replace it")
     output = Path("results", "sweeps", path.stem)
     settings = Settings.check(**{**_DEFAULTS, "output": output, **given})
     results = run_plan(make_plan(settings), examples=False)
     for message in results.warnings():
         warnings.warn(message, stacklevel=2)
     table = _summary(results, path.stem)
-    write_text(path.with_suffix(".csv"), table.to_csv())
+    write_file(summary, table.to_csv())
     return table
 
 

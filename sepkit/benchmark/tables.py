@@ -5,12 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from sepkit.benchmark.corpus import EXTRA_FAMILY
 from sepkit.benchmark.formats import Cell, Number, Table
-from sepkit.benchmark.published import PAPER_SNRS, PAPER_TABLES, VOICEBANK_NOISY
+from sepkit.benchmark.literature import PAPER_SNRS, PAPER_TABLES, VOICEBANK_NOISY
 from sepkit.benchmark.results import Results
 from sepkit.benchmark.statistics import describe_intervals, intervals, resampling_unit
-
-EXTRA = "extra"
 
 
 def all_tables(results: Results) -> list[Table]:
@@ -22,7 +21,7 @@ def all_tables(results: Results) -> list[Table]:
 
 def main_mixtures(results: Results) -> pd.DataFrame:
     """The mixtures that overall means cover: the extra noises are a group apart."""
-    main = results.mixtures[results.mixtures["family"] != EXTRA]
+    main = results.mixtures[results.mixtures["family"] != EXTRA_FAMILY]
     return main if len(main) else results.mixtures
 
 

@@ -6,7 +6,6 @@ dies and cannot say whose it was, so the slots use its process executor directly
 
 import os
 import threading
-import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, wait
@@ -18,6 +17,7 @@ from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
 from sepkit.benchmark.evaluate import Outcome, Task, evaluate
+from sepkit.files.processes import end_with_parent
 from sepkit.install import require
 
 CRASH = "the method killed its worker process"
@@ -39,7 +39,7 @@ class LocalWorkers:
     def submit(self, slot: int, task: Task) -> Future[list[Outcome]]:
         if slot not in self._executors:
             self._executors[slot] = ProcessPoolExecutor(
-                1, env=_ONE_THREAD, initializer=_end_with_parent, initargs=(os.getpid(),)
+                1, env=_ONE_THREAD, initializer=end_with_parent, initargs=(os.getpid(),)
             )
         try:
             return self._executors[slot].submit(evaluate, task)
@@ -121,19 +121,6 @@ def run_tasks(workers: Workers, tasks: Iterable[Task]) -> Iterator[tuple[Task, l
                 yield task, [Outcome({"error": CRASH})]
             else:
                 suspects.extend(replace(task, entries=(entry,)) for entry in task.entries)
-
-
-def _end_with_parent(parent: int) -> None:
-    """A run that is killed outright must leave no worker behind."""
-
-    def watch() -> None:
-        while os.getppid() == first_parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    # On Windows, a launcher can stand between the two.
-    first_parent = parent if os.name == "posix" else os.getppid()
-    threading.Thread(target=watch, daemon=True).start()
 
 
 class _Sealed:

@@ -22,7 +22,8 @@ def settings_options(names: Iterable[str] | None = None) -> Callable[[Any], Any]
                 is_flag = field.default is False
                 listed = field.name in ("methods", "noises", "snrs", "metrics")
                 extra: dict[str, Any] = _LIST_OPTION if listed else {}
-                option = click.option(flag, help=help, is_flag=is_flag, default=None, **extra)
+                flags = ["-o", flag] if field.name == "output" else [flag]
+                option = click.option(*flags, help=help, is_flag=is_flag, default=None, **extra)
                 function = option(function)
         return function
 

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from sepkit.install import MissingExtraError, require, shipped_folder
-from sepkit.storage import atomic_path
+from sepkit.storage import write_file
 
 
 @click.command("course")
@@ -19,8 +19,7 @@ def command(folder: Path) -> None:
     notebooks = sorted(shipped_folder("notebooks").glob("*.ipynb"))
     missing = [source for source in notebooks if not (folder / source.name).exists()]
     for source in missing:
-        with atomic_path(folder / source.name) as temporary:
-            temporary.write_bytes(source.read_bytes())
+        write_file(folder / source.name, source.read_bytes())
 
     click.echo(f"Copied {len(missing)} notebooks to {folder}.")
     if kept := len(notebooks) - len(missing):

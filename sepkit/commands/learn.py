@@ -49,7 +49,7 @@ _FOR_UNROLLED = {"noise", "steps"}
 @click.option("--seed", type=click.IntRange(min=0), help="[default: 0]")
 @click.option("--shipped", metavar="NAME", help="Repeat the recipe of a shipped dictionary.")
 @click.option("--overwrite", is_flag=True, help="Replace the output if it exists.")
-@click.option("--quiet", is_flag=True, help="Show no progress.")
+@click.option("-q", "--quiet", is_flag=True, help="Show no progress.")
 def command(
     recordings: tuple[Path, ...], output: Path, overwrite: bool, quiet: bool, **options: Any
 ) -> None:

@@ -29,6 +29,8 @@ class Dictionary:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "sample_rate", check_sample_rate(self.sample_rate))
+        if np.iscomplexobj(self.atoms):
+            raise ValueError("atoms must be real; take the magnitudes of the spectra first")
         atoms = np.asarray(self.atoms, dtype=np.float32)
         if atoms.ndim != 2 or len(atoms) != self.n_frames * self.n_bins or not atoms.size:
             raise ValueError(

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 # Called with the atoms after each iteration.
 Callback = Callable[[np.ndarray], object]
@@ -17,14 +16,6 @@ class Factors:
     atoms: np.ndarray
     codes: np.ndarray
     history: list[float]
-
-
-def as_matrix(X: ArrayLike) -> np.ndarray:
-    """A finite (features, observations) with each column contiguous; float32 stays float32."""
-    X = np.asarray(X)
-    if X.ndim != 2 or np.iscomplexobj(X) or not np.isfinite(X).all():
-        raise ValueError(f"the data must be a finite real matrix; got {X.dtype} of shape {X.shape}")
-    return np.asfortranarray(X, np.float32 if X.dtype == np.float32 else np.float64)
 
 
 def unit_columns(matrix: np.ndarray) -> np.ndarray:

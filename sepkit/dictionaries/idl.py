@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
-from sepkit.dictionaries.factors import Callback, Factors, as_matrix, exemplars, unit_columns
+from sepkit.dictionaries.factors import Callback, Factors, exemplars, unit_columns
+from sepkit.solvers.iterations import as_matrix
 from sepkit.solvers.matching_pursuit import omp
 
 _LBFGS_STEPS = 8
@@ -33,7 +34,7 @@ def idl(
     """
     if not 0 <= incoherence < np.inf:
         raise ValueError(f"incoherence must be 0 or more, not {incoherence}")
-    X = as_matrix(X)
+    X = as_matrix(X, "X")
     D, history = exemplars(X, n_atoms, seed), []
     energy = float(np.einsum("fn,fn->n", X, X).sum(dtype=np.float64))
     unit = energy / n_atoms  # L-BFGS's first step and tolerances assume terms of about 1

@@ -17,7 +17,8 @@ vanished codes return, that takes about a third of the iterations.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sepkit.dictionaries.factors import Callback, Factors, as_matrix, exemplars, unit_columns
+from sepkit.dictionaries.factors import Callback, Factors, exemplars, unit_columns
+from sepkit.solvers.iterations import as_matrix
 
 # Entries stay above this: zeros could never grow again, and subnormal floats are very slow.
 _FLOOR = 1e-7
@@ -34,7 +35,7 @@ def kl_nmf(
     callback: Callback | None = None,
 ) -> Factors:
     """Learn `n_atoms` atoms for a non-negative V (features, observations), from exemplars."""
-    V = as_matrix(V)
+    V = as_matrix(V, "V")
     W = exemplars(V, n_atoms, seed)
     W += 0.1 * W.mean(axis=1, keepdims=True)
     return fit_kl(V, W, sparsity=sparsity, n_iter=n_iter, callback=callback)

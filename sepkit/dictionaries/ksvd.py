@@ -9,8 +9,9 @@ rank-one fit to what the other atoms leave of the observations that use it.
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sepkit.dictionaries.factors import Callback, Factors, as_matrix, exemplars, unit_columns
+from sepkit.dictionaries.factors import Callback, Factors, exemplars, unit_columns
 from sepkit.solvers.compiled import compiled
+from sepkit.solvers.iterations import as_matrix
 from sepkit.solvers.matching_pursuit import omp
 
 _TWIN_COSINE = 0.99
@@ -27,7 +28,7 @@ def ksvd(
     callback: Callback | None = None,
 ) -> Factors:
     """Learn `n_atoms` atoms for X (features, observations), starting from exemplars."""
-    X = as_matrix(X)
+    X = as_matrix(X, "X")
     D, history = np.asfortranarray(exemplars(X, n_atoms, seed)), []
     C = np.zeros((n_atoms, X.shape[1]), X.dtype)
     for iteration in range(n_iter):

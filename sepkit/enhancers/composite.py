@@ -1,6 +1,7 @@
 """The speech atoms, and what is known of the interferer, on one grid of bins and frames."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 
@@ -8,8 +9,15 @@ from sepkit.dictionaries import Dictionary
 from sepkit.dictionaries.blocks import to_blocks
 from sepkit.dictionaries.factors import unit_columns
 from sepkit.enhancers.model import Setting
+from sepkit.enhancers.options import Option
 from sepkit.enhancers.pipeline import model_input
 from sepkit.stft import Analysis
+
+SpeechDictionary = Annotated[Dictionary | None, Option("speech atoms, if not the shipped ones")]
+NoiseDictionary = Annotated[Dictionary | None, Option("saved noise atoms")]
+Adaptive = Annotated[bool, Option("remove less from a recording that seems clean")]
+MaskPower = Annotated[float, Option("exponent p of the Wiener-like filter", 0.1, 4)]
+Seed = Annotated[int, Option("draws the frames that the noise atoms start from", 0, 2**32)]
 
 _MAX_NOISE_BLOCKS = 1500
 

@@ -1,12 +1,12 @@
 """What `rpca`, `whle` and `whls` share: their presets' form, their options and their mask."""
 
-from dataclasses import dataclass, replace
-from typing import Annotated, Any, Literal, Self
+from dataclasses import dataclass
+from typing import Annotated, Literal
 
 import numpy as np
 
 from sepkit.enhancers.model import ratio_mask
-from sepkit.enhancers.options import Option
+from sepkit.enhancers.options import Option, Overridable
 from sepkit.enhancers.weighting import Weighted
 
 SHIPPED = {"default": "speech-shapes", "paper": "paper"}  # each preset's dictionary
@@ -28,7 +28,7 @@ MaskPower = Annotated[float | None, Option("1 is a ratio of magnitudes, 2 of pow
 
 
 @dataclass(frozen=True, kw_only=True)
-class Constants:
+class Constants(Overridable):
     """What a preset decides. The paper gives none of these numbers: all come from the dev split."""
 
     lambda_l: float
@@ -40,10 +40,6 @@ class Constants:
     noise_scale: float = 1.0
     mask_power: float = 1.0
     max_attenuation_db: float = 20.0
-
-    def overridden(self, **options: Any) -> Self:
-        """A copy with the options that are not None."""
-        return replace(self, **{name: v for name, v in options.items() if v is not None})
 
     def gain(self, weighted: Weighted, speech: np.ndarray, low_rank: np.ndarray) -> np.ndarray:
         """The ratio mask of the speech against L and a share of the steady floor.

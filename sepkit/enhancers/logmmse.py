@@ -1,6 +1,6 @@
 """The minimum mean-square error estimator of log magnitudes (Ephraim and Malah 1985; lesson 03)."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 import numpy as np
@@ -14,12 +14,12 @@ from sepkit.enhancers.baseline import (
 )
 from sepkit.enhancers.decision_directed import PRIOR_SMOOTHING, decision_directed
 from sepkit.enhancers.model import MagnitudeModel, Setting
-from sepkit.enhancers.options import Option
+from sepkit.enhancers.options import Option, Overridable
 from sepkit.stft import Analysis
 
 
 @dataclass(frozen=True)
-class Constants:
+class Constants(Overridable):
     """What a preset decides. The last two are in frames."""
 
     frame_ms: float
@@ -57,14 +57,13 @@ def logmmse(
     min_prior_snr_db: Annotated[float, Option("floor of the prior SNR", -60, 0)] = -25.0,
 ) -> MagnitudeModel:
     """Gain xi / (1 + xi) exp(E1(v) / 2). An option left at None takes the preset's value."""
-    given = {
-        "frame_ms": frame_ms,
-        "noise_scale": noise_scale,
-        "noise_smoothing": noise_smoothing,
-        "speech_threshold": speech_threshold,
-        "bin_threshold": bin_threshold,
-    }
-    chosen = replace(PRESETS[preset], **{k: v for k, v in given.items() if v is not None})
+    chosen = PRESETS[preset].overridden(
+        frame_ms=frame_ms,
+        noise_scale=noise_scale,
+        noise_smoothing=noise_smoothing,
+        speech_threshold=speech_threshold,
+        bin_threshold=bin_threshold,
+    )
 
     def track(magnitudes: np.ndarray, pause: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         return decision_directed(

@@ -9,12 +9,19 @@ from typing import Annotated
 
 import numpy as np
 
-from sepkit.dictionaries import Dictionary
 from sepkit.dictionaries.blocks import from_blocks, to_blocks
 from sepkit.dictionaries.factors import unit_columns
 from sepkit.dictionaries.kl_nmf import fit_kl, kl_nmf
 from sepkit.dictionaries.shipped import load_shipped
-from sepkit.enhancers.composite import compose, spread
+from sepkit.enhancers.composite import (
+    Adaptive,
+    MaskPower,
+    NoiseDictionary,
+    Seed,
+    SpeechDictionary,
+    compose,
+    spread,
+)
 from sepkit.enhancers.model import Estimate, MagnitudeModel, Setting, ratio_mask
 from sepkit.enhancers.options import Option
 from sepkit.enhancers.pauses import find_pauses, moving_average, noisiness
@@ -27,10 +34,8 @@ _SMOOTHING_MS = 48
 def nmf(
     setting: Setting,
     *,
-    dictionary: Annotated[
-        Dictionary | None, Option("speech atoms, if not the shipped ones")
-    ] = None,
-    noise_dictionary: Annotated[Dictionary | None, Option("saved noise atoms")] = None,
+    dictionary: SpeechDictionary = None,
+    noise_dictionary: NoiseDictionary = None,
     rank: Annotated[
         int | None, Option("noise atoms to learn: 3, or 8 from a noise sample", 1, 256)
     ] = None,
@@ -38,9 +43,10 @@ def nmf(
     pause_weight: Annotated[
         float, Option("how much more a pause shapes the noise atoms; 1 is plain NMF", 1, 1e4)
     ] = 100.0,
-    adaptive: Annotated[bool, Option("remove less from a recording that seems clean")] = True,
+    adaptive: Adaptive = True,
     n_iter: Annotated[int, Option("iterations", 1, 10_000)] = 16,
-    mask_power: Annotated[float, Option("exponent of the Wiener-like filter", 0.1, 4)] = 1.6,
+    mask_power: MaskPower = 1.6,
+    seed: Seed = 0,
 ) -> MagnitudeModel:
     """Sparse KL-NMF with a fixed speech dictionary and a noise of chosen rank."""
     composite = compose(setting, dictionary or load_shipped("speech"), noise_dictionary)
@@ -49,12 +55,14 @@ def nmf(
     n_speech = speech_atoms.shape[1]
     known = None if composite.noise_atoms is None else _nonnegative(composite.noise_atoms)
     if composite.noise_blocks is not None:
-        known = _learn_atoms(composite.noise_blocks, rank or _INFORMED_RANK)
+        known = _learn_atoms(composite.noise_blocks, rank or _INFORMED_RANK, seed)
 
     def estimate(mixture: np.ndarray) -> Estimate:
         pauses = find_pauses(mixture, analysis, _PAUSE_SHARE)
         V = to_blocks(mixture, n_frames)
-        noise_atoms = _learn_atoms(V[:, pauses], rank or _BLIND_RANK) if known is None else known
+        noise_atoms = known
+        if noise_atoms is None:
+            noise_atoms = _learn_atoms(V[:, pauses], rank or _BLIND_RANK, seed)
         W = np.hstack([speech_atoms, noise_atoms])
         # The cleaner the recording, the cheaper speech atoms are, and the dearer the others.
         noisy = noisiness(mixture, pauses) if adaptive else 1.0
@@ -87,6 +95,6 @@ def _nonnegative(atoms: np.ndarray) -> np.ndarray:
     )
 
 
-def _learn_atoms(blocks: np.ndarray, rank: int) -> np.ndarray:
+def _learn_atoms(blocks: np.ndarray, rank: int, seed: int) -> np.ndarray:
     blocks = blocks[:, spread(blocks.shape[1], 600)] + np.float32(1e-9)
-    return kl_nmf(blocks, min(rank, blocks.shape[1]), sparsity=3.0, n_iter=12).atoms
+    return kl_nmf(blocks, min(rank, blocks.shape[1]), sparsity=3.0, n_iter=12, seed=seed).atoms

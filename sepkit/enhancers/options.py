@@ -9,11 +9,11 @@ import inspect
 import math
 import os
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from numbers import Real
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin, get_type_hints
 
 from sepkit.dictionaries import Dictionary
 
@@ -35,6 +35,15 @@ class Option:
             return "" if math.isinf(self.minimum) else f"from {self.minimum:g} up"
         start = "up" if math.isinf(self.minimum) else f"from {self.minimum:g}"
         return f"{start} to {self.maximum:g}"
+
+
+@dataclass(frozen=True)
+class Overridable:
+    """The constants of a preset, which a method's options replace unless they are left at None."""
+
+    def overridden(self, **options: Any) -> Self:
+        """A copy with the options that are not None."""
+        return replace(self, **{name: v for name, v in options.items() if v is not None})
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,17 @@ from typing import Annotated, Literal
 
 import numpy as np
 
-from sepkit.dictionaries import Dictionary
 from sepkit.dictionaries.blocks import from_blocks, to_blocks
 from sepkit.dictionaries.ksvd import ksvd
 from sepkit.dictionaries.shipped import load_shipped
-from sepkit.enhancers.composite import compose
+from sepkit.enhancers.composite import (
+    Adaptive,
+    MaskPower,
+    NoiseDictionary,
+    Seed,
+    SpeechDictionary,
+    compose,
+)
 from sepkit.enhancers.model import Estimate, MagnitudeModel, Setting, ratio_mask
 from sepkit.enhancers.options import Option
 from sepkit.enhancers.pauses import find_pauses, noisiness
@@ -29,10 +35,8 @@ _TILT, _TILT_CORNER_HZ = 0.7, 150
 def sparse_coding(
     setting: Setting,
     *,
-    dictionary: Annotated[
-        Dictionary | None, Option("speech atoms, if not the shipped ones")
-    ] = None,
-    noise_dictionary: Annotated[Dictionary | None, Option("saved interferer atoms")] = None,
+    dictionary: SpeechDictionary = None,
+    noise_dictionary: NoiseDictionary = None,
     noise_atoms: Annotated[
         int | None, Option("interferer atoms to learn: 80, or 200 from a noise sample", 1, 1000)
     ] = None,
@@ -47,15 +51,16 @@ def sparse_coding(
     steady_share: Annotated[
         float, Option("share of each band's lower quartile that is noise outright", 0, 2)
     ] = 0.9,
-    adaptive: Annotated[bool, Option("remove less from a recording that seems clean")] = True,
-    mask_power: Annotated[float, Option("exponent p of the Wiener-like filter", 0.1, 4)] = 1.5,
+    adaptive: Adaptive = True,
+    mask_power: MaskPower = 1.5,
+    seed: Seed = 0,
 ) -> MagnitudeModel:
     """The interferer's atoms come from a noise sample, a saved dictionary, or speech pauses."""
     composite = compose(setting, dictionary or load_shipped("speech-shapes"), noise_dictionary)
     n_frames, n_speech = composite.n_frames, composite.speech_atoms.shape[1]
     known = composite.noise_atoms
     if composite.noise_blocks is not None:
-        known = _learn_atoms(composite.noise_blocks, noise_atoms or _INFORMED_ATOMS)
+        known = _learn_atoms(composite.noise_blocks, noise_atoms or _INFORMED_ATOMS, seed)
     interferer = composite.speech_atoms[:, :0] if known is None else known
 
     def code(X: np.ndarray, D: np.ndarray, noisy: float) -> np.ndarray:
@@ -81,7 +86,7 @@ def sparse_coding(
         if known is None:
             # The newest atoms push out the oldest, so the dictionary follows a changing noise.
             heard = to_blocks(mixture[:, pauses], n_frames)
-            interferer = np.hstack([_learn_atoms(heard, _ATOMS_PER_UPDATE), interferer])
+            interferer = np.hstack([_learn_atoms(heard, _ATOMS_PER_UPDATE, seed), interferer])
             interferer = interferer[:, : noise_atoms or _BLIND_ATOMS]
 
         # Atoms know shapes but not levels, so the level that a band never leaves is set aside.
@@ -111,10 +116,10 @@ def sparse_coding(
     )
 
 
-def _learn_atoms(blocks: np.ndarray, most: int) -> np.ndarray:
+def _learn_atoms(blocks: np.ndarray, most: int, seed: int) -> np.ndarray:
     """Two rounds of K-SVD with one atom a block: like k-means, it keeps atoms non-negative."""
     blocks = blocks + np.float32(1e-9)
-    return ksvd(blocks, min(most, blocks.shape[1]), n_nonzero=1, n_iter=2).atoms
+    return ksvd(blocks, min(most, blocks.shape[1]), n_nonzero=1, n_iter=2, seed=seed).atoms
 
 
 def _band_weights(

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pkgutil import resolve_name
 from typing import Any
 
-from sepkit.enhancers.model import MagnitudeModel, SampleModel
+from sepkit.enhancers.model import MagnitudeModel, SampleModel, Setting
 from sepkit.enhancers.options import Parameter, parameters
 
 Builder = Callable[..., MagnitudeModel | SampleModel]
@@ -44,6 +44,12 @@ class Method:
                 f"its options are: {', '.join(self.options) or 'none'}"
             )
         return {name: self.options[name].convert(value) for name, value in options.items()}
+
+    def rehearse(self, options: Mapping[str, Any]) -> None:
+        """Before a long run: also refuse options that clash, and files that cannot be used."""
+        checked = self.check_options(options)
+        if self in METHODS.values():  # a user's own method may insist on a rate or a noise sample
+            self.build(Setting(16_000), **checked)
 
 
 def _method(name: str, summary: str, lesson: int, uses_noise: bool = False) -> Method:

@@ -2,14 +2,13 @@
 
 import os
 import signal
-import threading
-import time
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from sepkit.files.plan import Job, check_absent, check_names
+from sepkit.files.processes import end_with_parent
 from sepkit.files.settings import Settings
 from sepkit.files.single import enhance_file
 from sepkit.storage import describe_error, remove_leftovers
@@ -30,11 +29,12 @@ class Outcome:
 def enhance_files(
     jobs: Sequence[Job], settings: Settings | None = None, *, workers: int | None = None
 ) -> Iterator[Outcome]:
-    """Check all the names now, then give each job's outcome as it ends.
+    """Check the options and all the names now, then give each job's outcome as it ends.
 
     `workers` is the number of processes; by default, one for each core.
     """
     settings = settings or Settings()
+    settings.chosen_method.rehearse(settings.options)
     check_names(jobs, settings.also_read)
     if not settings.overwrite:
         check_absent(jobs)
@@ -76,15 +76,8 @@ def _in_parallel(jobs: Sequence[Job], settings: Settings, workers: int | None) -
 
 def _follow_parent(parent: int) -> None:
     """Leave Ctrl-C to the parent process, and do not outlive it."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    if os.name == "posix":  # elsewhere, an orphan is not given another parent
-        threading.Thread(target=watch, daemon=True).start()
+    end_with_parent(parent)
 
 
 def _attempt_in(folder: Path, job: Job, settings: Settings) -> Outcome:

@@ -95,9 +95,8 @@ def check_absent(jobs: Sequence[Job]) -> None:
     existing = [target for job in jobs for target in job.targets if target.exists()]
     if existing:
         others = f" (and {len(existing) - 1} more)" if existing[1:] else ""
-        raise FileExistsError(
-            f"{existing[0]} exists already{others}; add --overwrite or --skip-existing"
-        )
+        remedy = " or --skip-existing" if any(job.output.exists() for job in jobs) else ""
+        raise FileExistsError(f"{existing[0]} exists already{others}; add --overwrite{remedy}")
 
 
 def _check_place(target: Path) -> None:

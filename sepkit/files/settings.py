@@ -1,5 +1,6 @@
 """How files are to be enhanced, checked once for all of them."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,7 +12,7 @@ from sepkit.audio import Recording, open_audio
 from sepkit.enhancers.channels import check_attenuation, check_noise
 from sepkit.enhancers.table import Method, choose_method
 from sepkit.files.span import Span
-from sepkit.samples import resample
+from sepkit.samples import LENGTH_TOLERANCE_SECONDS, resample
 from sepkit.storage import PathLike
 
 
@@ -69,6 +70,9 @@ def _read_noise(recording: Recording, span: Span, sample_rate: int) -> np.ndarra
     noise = recording.read(*span.samples(file_rate))
     if span.start and not len(noise):
         raise ValueError(f"{recording.path} ends before {span.start:g} s; choose an earlier part")
+    # A slip such as 0:100 for 0:1.00 would make all the speech a part of the noise.
+    if span.start + len(noise) / file_rate + LENGTH_TOLERANCE_SECONDS < span.end < math.inf:
+        raise ValueError(f"{recording.path} ends before {span.end:g} s; choose an earlier END")
     try:
         check_noise(noise, file_rate)
     except ValueError as error:

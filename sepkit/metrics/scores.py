@@ -9,10 +9,7 @@ from numpy.typing import ArrayLike
 from sepkit.install import MissingExtraError
 from sepkit.metrics.pair import Pair, UnscorableError, check_sound
 from sepkit.metrics.table import Metric, choose_metrics
-from sepkit.samples import as_samples, check_sample_rate
-
-# Codecs and frame-based programs add or drop less than this at the end of a recording.
-_LENGTH_TOLERANCE_SECONDS = 0.25
+from sepkit.samples import LENGTH_TOLERANCE_SECONDS, as_samples, check_sample_rate
 
 
 class Scores(dict[str, float]):
@@ -62,7 +59,7 @@ def _pair_channels(reference: ArrayLike, estimate: ArrayLike, sample_rate: int) 
             "give both the same channels, or make one mono"
         )
     lengths = clean.shape[1], processed.shape[1]
-    if max(lengths) - min(lengths) > _LENGTH_TOLERANCE_SECONDS * sample_rate:
+    if max(lengths) - min(lengths) > LENGTH_TOLERANCE_SECONDS * sample_rate:
         raise ValueError(
             f"the reference lasts {lengths[0] / sample_rate:.2f} s and the estimate "
             f"{lengths[1] / sample_rate:.2f} s; cut both to the same stretch of speech"

@@ -64,7 +64,7 @@ def as_matrix(value: ArrayLike, name: str) -> np.ndarray:
     if X.ndim != 2 or not X.size:
         raise ValueError(f"{name} must be a matrix with rows and columns, not of shape {X.shape}")
     if not np.isfinite(X).all():
-        raise ValueError(f"{name} holds NaN or infinity; replace those entries")
+        raise ValueError(f"{name} holds NaN or infinity; replace those entries with finite ones")
     return np.asfortranarray(X, np.float32 if X.dtype == np.float32 else np.float64)
 
 

@@ -77,23 +77,6 @@ def larc(
     return _code(form, n_nonzero, (math.inf, 0.0, coherence), nonnegative, False)
 
 
-def lars_path(
-    x: ArrayLike,
-    D: ArrayLike,
-    n_nonzero: int | None = None,
-    *,
-    nonnegative: bool = False,
-    lasso: bool = True,
-) -> np.ndarray:
-    """The code of one observation at each corner of the path, from zero: (atoms, corners)."""
-    path: list[np.ndarray] = []
-    while len(path) < 2 or not np.array_equal(path[-1], path[-2]):
-        path.append(
-            lars(x, D, n_nonzero, nonnegative=nonnegative, lasso=lasso, max_steps=len(path))
-        )
-    return np.column_stack(path[:-1])
-
-
 def _code(
     form: GramForm,
     n_nonzero: int | None,

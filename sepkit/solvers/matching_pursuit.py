@@ -34,12 +34,6 @@ def omp(
     return form.codes()
 
 
-def omp_path(x: ArrayLike, D: ArrayLike, n_nonzero: int) -> np.ndarray:
-    """The code of one observation after 0, 1, 2... steps: (atoms, n_nonzero + 1)."""
-    last = omp(x, D, n_nonzero)
-    return np.column_stack([0 * last, *(omp(x, D, k) for k in range(1, n_nonzero)), last])
-
-
 @compiled
 def _pursue(
     rows: np.ndarray,

@@ -42,10 +42,7 @@ class WorkingSetLasso:
 
     def solve(self, X: np.ndarray, weight: float) -> np.ndarray:
         """Code the (rows, n_columns) matrix X, and return the fit W H."""
-        return self.solve_correlated(X.T @ self.atoms.T, weight)
-
-    def solve_correlated(self, correlations: np.ndarray, weight: float) -> np.ndarray:
-        """`solve`, given X'W of shape (n_columns, atoms) in place of X."""
+        correlations = X.T @ self.atoms.T
         fit = np.zeros((len(self.sizes), self.atoms.shape[1]), self.atoms.dtype)
         precision = float(np.finfo(fit.dtype).eps)
         state = self.support, self.values, self.sizes

@@ -4,9 +4,11 @@ import numpy as np
 import pytest
 
 from sepkit.benchmark import Corpus, mixing, mixtures
+from sepkit.benchmark.corpora import demo_corpus
 from sepkit.benchmark.corpus import Noise, Utterance, standard_corpus
 from sepkit.benchmark.recordings import Recording
 from sepkit.benchmark.selection import select
+from sepkit.benchmark.settings import Settings
 
 RATE = 8000
 
@@ -80,8 +82,8 @@ def test_mixtures_depend_on_the_seed_and_not_on_the_cache_or_the_lead_in(corpus,
 
 
 def test_a_smaller_run_is_a_subset_of_the_full_one():
-    full = select(standard_corpus(), "test", None, None, 84, 0, 8000, 0.25)
-    small = select(standard_corpus(), "test", ["birds", "car"], [5], 3, 0, 8000, 0.25)
+    full = select(standard_corpus(), Settings.check(per_cell=84))
+    small = select(standard_corpus(), Settings.check(noises="birds,car", snrs=5, per_cell=3))
     assert len({recipe.name for recipe in full}) == 5040
     assert set(Counter((r.noise_type, r.snr_db) for r in full).values()) == {84}
     assert len(small) == 6 and set(small) <= set(full)
@@ -97,3 +99,14 @@ def test_the_standard_corpus_mixes(data_folder):
     (mixture,) = mixtures("dev", noises=["keyboard"], snrs=[0], sample_rate=16000)
     assert (mixture.family, mixture.noisy.dtype) == ("transient", np.float32)
     assert 1 < len(mixture.noisy) / 16000 < 5.1
+
+
+def test_mixtures_take_their_parameters_as_a_run_does():
+    def made(**parameters):
+        return [(m.name, m.noisy[0]) for m in mixtures(corpus=demo_corpus(), **parameters)]
+
+    plain = made(noises=["hiss"], snrs=[0], seed=1)
+    assert len(plain) == 1
+    assert made(noises="hiss", snrs=0, seed=np.int64(1)) == plain
+    with pytest.raises(ValueError, match="per_cell must be"):
+        made(per_cell=0)

@@ -4,6 +4,7 @@ import pytest
 
 from sepkit.benchmark.corpora import choose_recipes
 from sepkit.benchmark.mixing import mix
+from sepkit.benchmark.plan import make_plan
 from sepkit.benchmark.settings import Settings
 
 MANIFEST = """path,kind,speaker,split,type,family,start,end
@@ -69,6 +70,61 @@ def test_speakers_that_sepkit_was_trained_on_draw_a_warning(sound):
     sound("libri/26/495/26-495-0001.flac")
     with pytest.warns(UserWarning, match="trained on 1 of these"):
         recipes(speech_folder="libri")
+
+
+def test_librispeech_as_unpacked_gives_its_test_speakers(sound):
+    for name in ("train-clean-100/9/1/9-1-0001", "test-other/8/1/8-1-0001", "stray"):
+        sound(f"libri/{name}.flac")
+    with pytest.warns(UserWarning, match="such as stray.flac, are left out"):
+        assert {r.utterance.speaker for r in recipes(speech_folder="libri")} == {"8"}
+
+
+def test_voicebank_unpacked_into_a_second_folder_keeps_its_speakers(sound):
+    for folder in ("clean_testset_wav", "noisy_testset_wav"):
+        sound(f"vb/{folder}/{folder}/p232_001.wav")
+    assert [recipe.utterance.speaker for recipe in recipes(corpus="vb")] == ["p232"]
+
+
+def test_a_run_inside_its_corpus_does_not_join_it(sound):
+    for name in ("clean/sp01", "5dB/sp01_car_sn5", "results/audio/whle/sp01_car_sn5"):
+        sound(f"{name}.wav")
+    Path("results/journal.jsonl").touch()
+    assert [recipe.name for recipe in recipes(corpus=".")] == ["sp01_car_sn5"]
+
+
+@pytest.mark.parametrize("twin", ["5dB/sp01_car_sn5.flac", "enhanced/sp01_car_sn5.wav"])
+def test_a_mixture_cannot_count_twice(sound, twin):
+    for name in ("clean/sp01.wav", "5dB/sp01_car_sn5.wav", twin):
+        sound(f"noizeus/{name}")
+    with pytest.raises(ValueError, match="are one mixture"):
+        recipes(corpus="noizeus")
+
+
+def test_a_pair_may_differ_in_length_only_as_a_codec_makes_it(sound):
+    clean = sound("pairs/clean/a.wav")
+    sound("pairs/noisy/a.wav", clean[:-500])
+    assert len(mix(*recipes(corpus="pairs")).clean) == len(clean) - 500
+    sound("pairs/noisy/a.wav", clean[:500])
+    with pytest.raises(ValueError, match="must cover the same stretch"):
+        mix(*recipes(corpus="pairs"))
+
+
+def test_another_program_may_keep_the_names_of_the_noisy_files(sound):
+    for ours, theirs in [("anna/take 1",) * 2, ("ben/take 1",) * 2, ("zo\u00eb", "zoe\u0308")]:
+        for name in (f"pairs/clean/{ours}", f"pairs/noisy/{ours}", f"theirs/{theirs}"):
+            sound(f"{name}.wav")
+    files = make_plan(Settings.check(corpus="pairs", methods="theirs")).files
+    assert len(files) == 3 and Path(files["ben/take 1"]["theirs"]).parent.name == "ben"
+
+
+def test_a_tilde_is_the_home_folder(sound, tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path / "home"))
+    for folder in ("clean", "noisy", "theirs"):
+        sound(f"home/{folder}/a.wav")
+    own = {"speech_folder": "~/clean", "noisy_folder": "~/noisy", "methods": "~/theirs"}
+    plan = make_plan(Settings.check(**own, output="~/out"))
+    assert Path(plan.settings.output) == tmp_path / "home" / "out" and plan.files
 
 
 @pytest.fixture

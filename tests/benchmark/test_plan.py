@@ -12,6 +12,7 @@ from sepkit.benchmark.fingerprint import PACKAGE, dependencies, fingerprint
 from sepkit.benchmark.notebook import plan_from_notebook
 from sepkit.benchmark.plan import make_plan
 from sepkit.benchmark.plugins import locate, new_run
+from sepkit.benchmark.results import Results
 from sepkit.benchmark.settings import Settings
 from sepkit.enhancers import METHODS
 
@@ -51,6 +52,9 @@ def test_parameters_may_arrive_as_text(snrs):
         ({"methods": "logmmse[presets=paper]"}, "no option 'presets'"),
         ({"methods": "logmmse[max_attenuation_db=-1]"}, "max_attenuation_db must be"),
         ({"methods": "logmmse[paper]"}, "cannot read"),
+        ({"methods": "whle[adapt=true,solver=admm]"}, "choose one"),
+        ({"methods": "unrolled[layers=99]"}, "layers must be"),
+        ({"methods": f"klt[mu={'|'.join(map(str, range(200)))}]"}, "mu must be"),
         ({"methods": "a=klt,a=wiener"}, "two methods are called"),
         ({"methods": "absent:function"}, "no module 'absent'"),
         ({"methods": "os:getcwd"}, "no module|cannot be called"),
@@ -70,6 +74,16 @@ def test_a_parameter_that_papermill_injects_under_a_wrong_name_is_refused():
     namespace = {"In": ["# Parameters\nseed = 0", "# Parameters\npercell = 2\n"], "percell": 2}
     with pytest.raises(ValueError, match="did you mean per_cell"):
         plan_from_notebook(namespace)
+
+
+def test_results_that_another_program_wrote_are_kept():
+    Path("results").mkdir()
+    Path("results/results.csv").write_text("epoch,loss\n1,0.5\n")
+    Path("results/run.json").write_text("{}")
+    with pytest.raises(ValueError, match="sepkit did not write it"):
+        make_plan(Settings.check(methods="noisy"))
+    with pytest.raises(ValueError, match="another program's results"):
+        Results.load("results")
 
 
 def test_the_default_rows():

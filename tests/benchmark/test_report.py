@@ -12,9 +12,9 @@ import pytest
 from sepkit.benchmark import Results, publication, tables, write_report
 from sepkit.benchmark.claims import claim_table
 from sepkit.benchmark.formats import Number, Table
+from sepkit.benchmark.literature import PAPER_SNRS
 from sepkit.benchmark.names import csv_text, file_name, plain_text
 from sepkit.benchmark.publication import publish, published_tables
-from sepkit.benchmark.published import PAPER_SNRS
 from sepkit.benchmark.statistics import intervals
 
 ODD = r"=1+1 <b>$\bad{x}$ | a_b & [c](d) 50%"

@@ -194,6 +194,15 @@ def test_a_sweep_runs_on_the_development_split_only(pairs):
         run_sweep("mix.toml")
 
 
+def test_a_sweep_never_replaces_the_manifest_that_shares_its_name(pairs):
+    manifest = "clean,noisy\npairs/clean/s0_1.wav,pairs/noisy/s0_1.wav\n"
+    Path("set.csv").write_text(manifest)
+    Path("set.toml").write_text('corpus="set.csv"\nmethods="noisy"\nmetrics="si_sdr"')
+    with pytest.raises(ValueError, match="rename the sweep"):
+        run_sweep("set.toml")
+    assert Path("set.csv").read_text() == manifest
+
+
 @pytest.mark.slow
 def test_a_killed_run_is_finished_by_the_same_call(pairs):
     pairs |= {"methods": "mine:slow,mine:spoils_its_input"}

@@ -1,11 +1,15 @@
 """`sepkit benchmark` and `sepkit data`."""
 
 from pathlib import Path
+from unittest.mock import Mock
 
 import pandas as pd
 import pytest
 from click.testing import CliRunner
+from nbclient.exceptions import DeadKernelError
+from papermill import PapermillExecutionError
 
+from sepkit.audio.recording import TruncatedError
 from sepkit.benchmark.notebook import execute_notebook
 from sepkit.cli import main
 
@@ -24,6 +28,20 @@ def test_a_wrong_option_gets_one_line_and_no_work(sepkit, tmp_path, line):
     result = sepkit(f"benchmark {line}")
     assert result.exit_code and len(result.output.strip().splitlines()) == 1
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("error", "line"),
+    [
+        (PapermillExecutionError(1, 1, "", TruncatedError.__name__, "a.wav is cut", []), "is cut"),
+        (PapermillExecutionError(1, 1, "", "MemoryError", "", []), "out of memory"),
+        (DeadKernelError("Kernel died"), "the same command goes on"),
+    ],
+)
+def test_a_failure_in_the_kernel_is_one_line(sepkit, monkeypatch, error, line):
+    monkeypatch.setattr("papermill.execute_notebook", Mock(side_effect=error))
+    result = sepkit("benchmark --methods noisy -o out")
+    assert result.exit_code == 1 and line in result.output and result.output.count("\n") == 1
 
 
 def test_data_counts_what_is_there(sepkit, monkeypatch):

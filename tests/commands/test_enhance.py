@@ -175,6 +175,9 @@ def test_a_missing_file_among_several_is_one_bad_file():
         ("in.wav -o o.wav --noise in.wav --noise-from 0:1", "one noise sample"),
         ("in.wav -o o.wav --noise-from 0:0.01", "too short"),
         ("in.wav -o o.wav --noise-from 50:60", "ends before 50 s"),
+        ("in.wav -o o.wav --noise-from 0:100", "ends before 100 s"),
+        ("in.wav nan.wav -o out --weights notes.txt", "damaged"),
+        ("in.wav nan.wav -o out -m whle --adapt true --solver admm", "choose one"),
         ("in.wav -o o.wav --preview 50:60", "ends before 50 s"),
         ("in.wav -o o.wav --preview 3", "not START:END"),
         ("in.wav -o o.wav --max-attenuation -3", "0 or more"),
@@ -193,3 +196,9 @@ def test_bad_input_gets_one_line_and_changes_nothing(arguments, cause):
     assert result.exit_code in (1, 2)
     assert re.fullmatch(rf"Error: .*{re.escape(cause)}.*\n", result.stderr)
     assert {name: Path(name).read_bytes() for name in files()} == before
+
+
+def test_skip_existing_is_not_offered_where_it_would_not_help():
+    Path("removed.wav").touch()
+    message = run("enhance in.wav -o o.wav --residual removed.wav --skip-existing", status=1)
+    assert message.endswith("exists already; add --overwrite\n")

@@ -78,3 +78,8 @@ def test_only_recipes_ship_and_they_stay_small():
 def test_a_recipe_takes_the_speakers_who_say_most():
     utterances = [("a", 1), ("b", 2), ("c", 3), ("b", 4), ("c", 5), ("c", 6)]
     assert Recipe(8000, {}, n_speakers=2, per_speaker=2).choose(utterances) == [3, 5, 2, 4]
+
+
+def test_complex_atoms_are_refused():
+    with pytest.raises(ValueError, match="take the magnitudes"):
+        Dictionary(np.full((129, 3), 1 + 1j), 8000)

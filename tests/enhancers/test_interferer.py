@@ -87,3 +87,14 @@ def test_noisiness_falls_as_the_snr_rises(speech, mix):
         magnitudes = model_input(mix(speech, RATE, snr_db), RATE, analysis)
         values.append(noisiness(magnitudes, find_pauses(magnitudes, analysis, 0.3)))
     assert 1 >= values[0] > 0.9 > values[1] > values[2] > 0
+
+
+@both_methods
+@pytest.mark.parametrize("informed", [False, True])
+def test_the_seed_decides_the_random_start(method, informed, speech, mix):
+    noisy, sample = mix(speech, RATE, 0), demo.noise("train", RATE) if informed else None
+    usual, same, other = (
+        sepkit.enhance(noisy, RATE, method, sample, **seed)
+        for seed in ({}, {"seed": 0}, {"seed": 1})
+    )
+    assert np.array_equal(usual, same) and not np.allclose(usual, other)

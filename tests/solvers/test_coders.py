@@ -3,8 +3,6 @@ import pytest
 from sklearn import linear_model
 
 from sepkit.solvers import larc, lars, omp
-from sepkit.solvers.least_angle import lars_path
-from sepkit.solvers.matching_pursuit import omp_path
 
 CODERS = {
     "omp": lambda X, D: omp(X, D, 5),
@@ -50,7 +48,7 @@ def test_look_ahead_adds_the_atom_that_leaves_least_error():
 
 def test_omp_path_keeps_the_residual_orthogonal_to_the_chosen_atoms():
     X, D = problem()
-    path = omp_path(X[:, 0], D, 6)
+    path = np.column_stack([np.zeros(70), *(omp(X[:, 0], D, k) for k in range(1, 7))])
     assert list(np.count_nonzero(path, axis=0)) == list(range(7))
     assert np.abs(D.T @ (X[:, :1] - D @ path))[path != 0].max() < 1e-10
 
@@ -60,10 +58,10 @@ def test_omp_path_keeps_the_residual_orthogonal_to_the_chosen_atoms():
 def test_lasso_path_equals_scikit_learn(seed, nonnegative):
     X, D = problem(seed, coherent=True)
     _, _, expected = linear_model.lars_path(D, X[:, 0], method="lasso", positive=nonnegative)
-    path = lars_path(X[:, 0], D, nonnegative=nonnegative)
-    corners = min(path.shape[1], expected.shape[1]) - 1
+    corners = expected.shape[1] - 1
+    steps = [lars(X[:, 0], D, nonnegative=nonnegative, max_steps=k) for k in range(corners)]
     assert corners > 8
-    np.testing.assert_allclose(path[:, :corners], expected[:, :corners], atol=1e-7)
+    np.testing.assert_allclose(np.column_stack(steps), expected[:, :corners], atol=1e-7)
 
 
 @pytest.mark.parametrize("nonnegative", [False, True])

@@ -1,6 +1,6 @@
 """Write data_manifests/utterances.csv: the dev and test speech, cut at pauses into about 3 s.
 
-Run with `python -m benchmarks.cut_utterances`. New cut points change every mixture.
+Run with `python tools/cut_utterances.py`. New cut points change every mixture.
 """
 
 import csv
