@@ -51,9 +51,8 @@ def unrolled(xp: Any, Y: Array, weights: Weights) -> Iterator[Layer]:
     P = 0.0
     for index in range(count_layers(weights)):
         w = select(weights, f"{index}.")
-        floor, L = fit_noise(
-            xp, Y, M, sigmoid(xp, H[..., 0, :] @ w["noise_start"] + w["noise_bias"])
-        )
+        activations = sigmoid(xp, H[..., 0, :] @ w["noise_start"] + w["noise_bias"])
+        floor, L = fit_noise(xp, Y, M, activations)
 
         # The constants only bring each map to about unit size.
         maps = [4 * Y - 1, contrast(Y, floor), contrast(Y, L), 2 * M - 1]
@@ -102,7 +101,8 @@ def threshold_step(xp: Any, codes: Array, w: Weights, reach: int) -> Array:
         context = context + w["tap_below"] * below + w["tap_above"] * above
     context = context / xp.sqrt(1 + xp.mean(codes * codes, axis=(-2, -1), keepdims=True))
     step = xp.clip(1 + product(xp, context, w["step"]), min=0.0, max=2.0)
-    return xp.clip(codes + step * product(xp, context, w["pull"]) - w["threshold"], min=0.0)
+    moved = codes + step * product(xp, context, w["pull"])
+    return xp.clip(moved - w["threshold"], min=0.0, max=xp.inf)  # NumPy is faster with both limits
 
 
 def neighbours(xp: Any, X: Array, distance: int, axis: int) -> tuple[Array, Array]:

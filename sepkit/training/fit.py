@@ -90,9 +90,9 @@ class _Torch:
         return getattr(torch, name)
 
     @staticmethod
-    def clip(x: Any, min: float, max: float | None = None) -> Any:
+    def clip(x: Any, min: float, max: float) -> Any:
         fixed = x.detach()
-        margin = fixed - min if max is None else torch.minimum(fixed - min, max - fixed)
+        margin = torch.minimum(fixed - min, max - fixed)
         return fixed.clamp(min, max) + (x - fixed) * (1e6 * margin).clamp(0, 1)
 
 

@@ -34,7 +34,7 @@ def test_pytorch_and_numpy_run_the_same_model():
     np.testing.assert_allclose(found.M, expected.M, atol=1e-3)
 
 
-@pytest.mark.parametrize("limits", [(0.0, None), (0.0, 2.0)])
+@pytest.mark.parametrize("limits", [(0.0, np.inf), (0.0, 2.0)])
 def test_the_fast_clip_has_the_gradient_of_clip(limits):
     x = torch.linspace(-3, 3, 50, requires_grad=True)
     (fast,) = torch.autograd.grad(fit._Torch.clip(x, *limits).square().sum(), x)
