@@ -74,9 +74,14 @@ def save_archive(
     path: PathLike, kind: str, version: int, header: Mapping[str, Any], arrays: Mapping[str, Any]
 ) -> None:
     """Write `arrays`, and a JSON `header` that names the format, as an `.npz` without pickle."""
-    text = json.dumps({"format": f"sepkit {kind}", "version": version, **header})
+    text = json.dumps({"format": f"sepkit {kind}", "version": version, **header}, default=_plain)
     with atomic_path(path) as temporary, temporary.open("wb") as file:
         np.savez_compressed(file, header=np.array(text), **arrays)
+
+
+def _plain(value: Any) -> Any:
+    """NumPy's numbers and arrays as Python's, and anything else, such as a path, as text."""
+    return value.tolist() if isinstance(value, np.generic | np.ndarray) else str(value)
 
 
 def load_archive(

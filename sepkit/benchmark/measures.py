@@ -37,7 +37,7 @@ class Measure:
             signals = (resample(x, sample_rate, rate).copy() for x in (reference, estimate))
             try:
                 return float(function(*signals, rate))
-            except Exception as error:
+            except (Exception, SystemExit) as error:
                 raise UnscorableError(one_line(error)) from error
 
         return Metric.from_function(self.name, guarded)

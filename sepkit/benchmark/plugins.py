@@ -54,8 +54,9 @@ class Source:
 
 
 def one_line(error: BaseException) -> str:
-    """An error's type and message."""
-    return " ".join(f"{type(error).__name__}: {error}".split())[:300]
+    """An error's type and message, as text that a table can hold."""
+    text = f"{type(error).__name__}: {error}".encode(errors="backslashreplace").decode()
+    return " ".join(text.split())[:300]
 
 
 def new_run() -> str:

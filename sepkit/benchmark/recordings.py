@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import time
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -27,6 +28,8 @@ class Recording:
     @classmethod
     def local(cls, path: Path) -> "Recording":
         """Describe a file on this machine."""
+        if re.search("[\ud800-\udfff]", str(path)):  # how Python holds bytes that are not UTF-8
+            raise ValueError(f"no table can hold the name {str(path)!a}; rename it in UTF-8")
         return cls(str(path.resolve()), file_hash(path))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -29,13 +30,16 @@ class Dictionary:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "sample_rate", check_sample_rate(self.sample_rate))
+        if not isinstance(self.n_frames, Integral):
+            raise ValueError(f"n_frames must be a whole number, not {self.n_frames!r}")
         if np.iscomplexobj(self.atoms):
             raise ValueError("atoms must be real; take the magnitudes of the spectra first")
         atoms = np.asarray(self.atoms, dtype=np.float32)
         if atoms.ndim != 2 or len(atoms) != self.n_frames * self.n_bins or not atoms.size:
             raise ValueError(
                 f"atoms must have shape ({self.n_frames * self.n_bins}, n_atoms) for "
-                f"{self.n_frames} frame(s) of {self.n_bins} bins, not {atoms.shape}"
+                f"{self.n_frames} frame(s) of {self.n_bins} bins, not {atoms.shape}; "
+                "give the `analysis` and `n_frames` that made them"
             )
         norms = np.linalg.norm(atoms, axis=0)
         if not (np.isfinite(norms) & (norms > 0)).all():

@@ -1,3 +1,5 @@
+import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -115,6 +117,14 @@ def test_another_program_may_keep_the_names_of_the_noisy_files(sound):
             sound(f"{name}.wav")
     files = make_plan(Settings.check(corpus="pairs", methods="theirs")).files
     assert len(files) == 3 and Path(files["ben/take 1"]["theirs"]).parent.name == "ben"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems demand Unicode names")
+def test_a_name_that_is_not_unicode_is_refused_before_any_work(sound):
+    sound("speech/a.wav")
+    Path("speech/a.wav").rename(os.fsdecode(b"speech/zo\xeb.wav"))
+    with pytest.raises(ValueError, match="rename it in UTF-8"):
+        recipes(speech_folder="speech")
 
 
 def test_a_tilde_is_the_home_folder(sound, tmp_path, monkeypatch):

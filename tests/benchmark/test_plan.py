@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from sepkit import Dictionary, demo, enhance
+from sepkit import Dictionary, demo, enhance, score
 from sepkit.benchmark.entries import choose_entries
 from sepkit.benchmark.fingerprint import PACKAGE, dependencies, fingerprint
+from sepkit.benchmark.measures import choose_measures
 from sepkit.benchmark.notebook import plan_from_notebook
 from sepkit.benchmark.plan import make_plan
 from sepkit.benchmark.plugins import locate, new_run
@@ -180,3 +181,10 @@ def test_a_docstring_of_shared_code_changes_no_key(tmp_path):
         (tmp_path / "shared.py").write_text(f'def f():\n    """{note}"""\n    return 1  # {note}\n')
         prints.add(fingerprint([tmp_path / "method.py"], tmp_path))
     assert len(prints) == 1
+
+
+def test_a_metric_that_exits_gives_a_reason_that_can_be_saved():
+    Path("leaves.py").write_text('def metric(s, y, rate):\n    raise SystemExit("zo\\udceb")\n')
+    (measure,) = choose_measures(["leaves.py:metric"], new_run())
+    scores = score(demo.speech(), demo.speech(), 16_000, measure.load())
+    assert scores.missing["metric"].encode() == rb"SystemExit: zo\udceb"

@@ -83,3 +83,17 @@ def test_a_recipe_takes_the_speakers_who_say_most():
 def test_complex_atoms_are_refused():
     with pytest.raises(ValueError, match="take the magnitudes"):
         Dictionary(np.full((129, 3), 1 + 1j), 8000)
+
+
+def test_numpy_numbers_and_paths_can_be_saved(tmp_path):
+    origin = {"errors": np.array([0.5, 0.25]), "folder": tmp_path}
+    analysis = Analysis(np.int64(32), np.float32(16))
+    Dictionary(np.ones((258, 3)), 8000, analysis, np.int64(2), origin).save(tmp_path / "d.npz")
+    loaded = Dictionary.load(tmp_path / "d.npz")
+    assert (loaded.analysis, loaded.n_frames) == (Analysis(32, 16), 2)
+    assert loaded.origin == {"errors": [0.5, 0.25], "folder": str(tmp_path)}
+
+
+def test_a_count_of_frames_that_is_no_integer_is_refused():
+    with pytest.raises(ValueError, match="n_frames must be a whole number"):
+        Dictionary(np.ones((258, 3)), 8000, n_frames=2.0)
