@@ -20,15 +20,23 @@ def check_mix_at_snr(mix_at_snr: Callable, rng: np.random.Generator) -> None:
     expect_close(found, snr_db, f"the SNR is {found:.1f} dB, not {snr_db:.1f}. Use both norms.")
 
 
-def check_best_bounded_mask(best_bounded_mask: Callable, rng: np.random.Generator) -> None:
+def check_best_equaliser(best_equaliser: Callable, rng: np.random.Generator) -> None:
     s, v = rng.standard_normal((2, 9, 30)) + 1j * rng.standard_normal((2, 9, 30))
-    y, floor = s + v, rng.uniform(0.05, 0.3)
-    mask = best_bounded_mask(s, y, floor)
-    expect_shape(mask, y.shape)
-    expect(np.isrealobj(mask), "the gains are complex. Take the real part, as equation (4) does.")
-    expect((mask >= floor) & (mask <= 1), "some gains lie outside [floor, 1].")
-    least = np.min([abs(gain * y - s) for gain in np.linspace(floor, 1, 50)], axis=0)
+    v *= np.geomspace(0.3, 10, 9)[:, None]
+    v[0] = -0.5 * s[0]  # the best gain is above 1 in the first bin, and near 0 in the last
+    y, floor = s + v, rng.uniform(0.15, 0.3)
+    gains = best_equaliser(s, y, floor)
+    expect_shape(gains, (9,))
+    expect(np.isrealobj(gains), "the gains are complex. Take the real part, as equation (4) does.")
+    expect((gains >= floor) & (gains <= 1), "some gains lie outside [floor, 1].")
+    averaged = np.clip((s / y).real.mean(axis=1), floor, 1)
+    expect(not is_close(gains, averaged), "do not average the frames' gains: add up their errors.")
+
+    def errors(gains: np.ndarray) -> np.ndarray:
+        return np.sum(abs(gains[:, None] * y - s) ** 2, axis=1)
+
+    least = np.min([errors(np.full(9, gain)) for gain in np.linspace(floor, 1, 200)], axis=0)
     expect(
-        abs(mask * y - s) <= least + 1e-9,
+        errors(gains) <= least + 1e-9,
         "in some bins another gain has less error. Does yours depend on the angle between s and y?",
     )

@@ -23,16 +23,17 @@ def check_silencing_weights(silencing_weights: Callable, rng: np.random.Generato
 
 def check_weighted_z_step(weighted_z_step: Callable, rng: np.random.Generator) -> None:
     H, Omega = rng.standard_normal((2, 9, 9))  # square, so that a wrong axis runs and gets advice
-    weights, rho = rng.uniform(0.1, 2, 9), rng.uniform(2, 4)
-    Z = weighted_z_step(H, Omega, weights, rho)
+    weights, epsilon, rho = rng.uniform(0.1, 2, 9), rng.uniform(0.3, 1), rng.uniform(2, 4)
+    Z = weighted_z_step(H, Omega, weights, epsilon, rho)
     expect_shape(Z, H.shape)
     expect(Z >= 0, "some codes are negative. The threshold is one-sided.")
 
-    def is_optimal(prices: np.ndarray, target: np.ndarray) -> bool:
-        slope = prices + rho * (Z - target)  # zero where Z > 0, and not negative elsewhere
+    def is_optimal(prices: np.ndarray, square: float = epsilon) -> bool:
+        slope = prices + square * Z + rho * (Z - H - Omega)  # zero where Z > 0, never negative
         return is_close(np.minimum(slope, Z), np.zeros_like(Z))
 
     by_atom = weights[:, None]
-    expect(not is_optimal(weights, H + Omega), "the weights run along frames, but atoms are rows.")
-    expect(not is_optimal(rho * by_atom, H + Omega), "the threshold must be divided by rho.")
-    expect(is_optimal(by_atom, H + Omega), "this Z is not the minimum. Threshold H + Omega.")
+    expect(not is_optimal(weights), "the weights run along frames, but atoms are rows.")
+    expect(not is_optimal(rho * by_atom), "the threshold must be divided by rho.")
+    expect(not is_optimal(by_atom, square=0), "the squared penalty is missing. Use epsilon.")
+    expect(is_optimal(by_atom), "this Z is not the minimum. Set each entry's derivative to zero.")

@@ -7,6 +7,7 @@ MISTAKES = {
     "weighted_z_step": [
         ("weights[:, None]", "weights", "atoms are rows"),
         (" / rho", "", "divided by rho"),
+        (" * rho / (rho + epsilon)", "", "squared penalty"),
         ("H + Omega", "H - Omega", "not the minimum"),
         ("np.maximum", "np.subtract", "one-sided"),
     ],
