@@ -4,7 +4,7 @@
 
 Each part writes benchmarks/speed_results/<part>.csv. `peers` compares solvers and functions with
 other libraries at equal accuracy. The others time the API and the command on 1 s, 1 min and 10 min
-of the demo set, which no default was tuned on, at 8, 16 and 48 kHz. It needs a POSIX system.
+of the demo set, which is not the development split, at 8, 16 and 48 kHz. POSIX only.
 """
 
 import csv
@@ -21,6 +21,7 @@ from pathlib import Path
 import numpy as np
 
 import sepkit
+from benchmarks.peers.denoisers import rnnoise
 from benchmarks.timing import RUSAGE_MEGABYTES, best_time, process_cost
 from examples import peers
 from sepkit import demo
@@ -28,7 +29,6 @@ from sepkit.audio import write_audio
 from sepkit.dictionaries.learn import LEARNERS
 from sepkit.enhancers import METHODS
 from sepkit.metrics import METRICS
-from sepkit.samples import resample
 
 FOLDER = Path(__file__).parent
 SECONDS, RATES = (1, 60, 600), (8000, 16000, 48000)
@@ -53,10 +53,6 @@ def make_input(seconds, rate, folder):
     write_audio(folder / "clean.wav", clean, rate)
     write_audio(folder / "noisy.wav", noisy, rate)
     return Input(clean, noisy, rate, folder)
-
-
-def rnnoise(audio, rate):
-    return resample(peers.rnnoise(resample(audio, rate, 48000), 48000), 48000, rate)
 
 
 def methods(x):

@@ -28,7 +28,7 @@ def smallest_image(png):
     """A PNG of 128 colours suits line plots, and a JPEG suits spectrograms."""
     image = Image.open(io.BytesIO(base64.b64decode(png))).convert("RGB")
     flat, textured = io.BytesIO(), io.BytesIO()
-    image.quantize(128, Image.Quantize.FASTOCTREE).save(flat, "PNG", optimize=True)
+    image.quantize(128, Image.Quantize.MAXCOVERAGE).save(flat, "PNG", optimize=True)
     image.save(textured, "JPEG", quality=78, optimize=True)
     kind, file = ("png", flat) if flat.tell() < textured.tell() else ("jpeg", textured)
     return {f"image/{kind}": base64.b64encode(file.getvalue()).decode()}
@@ -71,6 +71,7 @@ def run(path):
         kernel_name="python3",
         record_timing=False,
         store_widget_state=False,
+        coalesce_streams=True,
         resources={"metadata": {"path": path.parent}},
     ).execute()
     notebook.metadata = nbformat.from_dict(METADATA)

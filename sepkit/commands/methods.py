@@ -11,8 +11,9 @@ from sepkit.enhancers.table import (
     Method,
     choose_method,
 )
+from sepkit.enhancers.weights import Weights
 
-_PLACEHOLDERS = {bool: "true|false", int: "N", float: "X", Dictionary: "FILE"}
+_PLACEHOLDERS = {bool: "true|false", int: "N", float: "X", Dictionary: "FILE", Weights: "FILE"}
 _DEFAULTS = {
     DEFAULT_METHOD: "; the default",
     DEFAULT_WITH_NOISE: "; the default with a noise sample",
@@ -32,7 +33,8 @@ def click_options(method: Method) -> list[click.Option]:
 
 
 def _describe(parameter: Parameter) -> str:
-    default = str(parameter.default).lower() if parameter.kind is bool else parameter.default
+    default = parameter.default
+    default = str(default).lower() if isinstance(default, bool) else default
     facts = ("" if default is None else f"default: {default}", parameter.option.limits)
     details = "; ".join(filter(None, facts))
     return f"{parameter.option.help} [{details}]" if details else parameter.option.help

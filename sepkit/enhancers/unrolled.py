@@ -23,10 +23,8 @@ def unrolled(
 
     The parts are "bands", the compressed magnitudes that are decomposed, and for each layer k from
     1: "codes_k" and "patch_codes_k" (sparse, non-negative), "noise_k" (low-rank, on the scale of
-    "bands") and "mask_k".
+    "bands") and "mask_k". The history has the same, as one `Layer` after another.
     """
-    if weights is not None and not isinstance(weights, Weights):
-        weights = Weights.load(weights)
     arrays = (weights or shipped_weights()).arrays
     if layers is not None and layers > count_layers(arrays):
         raise ValueError(f"layers must be from 1 to {count_layers(arrays)}, not {layers}")
@@ -34,10 +32,12 @@ def unrolled(
     def estimate(magnitudes: np.ndarray) -> Estimate:
         compressed = bands.compress(bands.sum_in_bands(magnitudes.T**2))
         parts = {"bands": compressed.T}
-        for number, layer in enumerate(islice(decompose(np, compressed, arrays), layers), 1):
+        history = list(islice(decompose(np, compressed, arrays), layers))
+        for number, layer in enumerate(history, 1):
             named = {"codes": layer.H, "patch_codes": layer.P, "noise": layer.L, "mask": layer.M}
             parts |= {f"{name}_{number}": part.T for name, part in named.items()}
-        return Estimate(layer.M.take(bands.BAND_OF_BIN[: len(magnitudes)], axis=1).T, parts)
+        gain = history[-1].M.take(bands.BAND_OF_BIN[: len(magnitudes)], axis=1).T
+        return Estimate(gain, parts, history)
 
     return MagnitudeModel(
         bands.ANALYSIS,

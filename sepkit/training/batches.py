@@ -37,12 +37,14 @@ def _by_duration(clips: Clips) -> Clips:
 class Batches:
     """`batches[step]` is (3, batch, frames, bands): the band sums of |Y|^2, |S|^2 and Re(Y S*).
 
-    Those three give the exact error of any mask on the bands, phase included.
+    Those three give the exact error of any mask on the bands, phase included. From step
+    `studio_from` on, some voices are processed as in a studio, which makes them harder to tell
+    from bursts of noise.
     """
 
-    def __init__(self, recordings: Recordings, seed: int) -> None:
+    def __init__(self, recordings: Recordings, seed: int, studio_from: int = 0) -> None:
         self.speech, self.backgrounds = map(_by_duration, (recordings.speech, recordings.noise))
-        self.events, self.seed = recordings.noise, seed
+        self.events, self.seed, self.studio_from = recordings.noise, seed, studio_from
         self.pool_index = -1
 
     def __getitem__(self, step: int) -> np.ndarray:
@@ -53,6 +55,8 @@ class Batches:
             self.voices = [_spectrum(voice) for voice in voices]
             sources = (self.speech, self.backgrounds, self.events)
             self.noises = [_noise(rng, *sources) for _ in range(POOL_SIZE)]
+            if self.pool_index * POOL_STEPS >= self.studio_from:
+                self.voices[::3] = [_in_a_studio(rng, voice) for voice in self.voices[::3]]
         rng = np.random.default_rng([self.seed, 1, step])
         return np.stack([_mixture(rng, self.voices, self.noises) for _ in range(BATCH_SIZE)], 1)
 
@@ -61,6 +65,15 @@ def _spectrum(signal: np.ndarray) -> np.ndarray:
     """(frames, bins)."""
     spectrum = stft(signal.astype(np.float32, copy=False), bands.SAMPLE_RATE, bands.ANALYSIS)
     return np.ascontiguousarray(spectrum.T[:, : bands.N_BINS])
+
+
+def _in_a_studio(rng: Generator, voice: np.ndarray) -> np.ndarray:
+    """A close microphone, a treble boost and a compressor: consonants as loud as vowels."""
+    shelf = 1 / (1 + (log_uniform(rng, 2000, 6000) / _HERTZ) ** 4)
+    bright = voice * 10 ** (rng.uniform(0, 18) * shelf / 20)
+    energy = np.convolve((np.abs(bright) ** 2).sum(axis=1), [0.25, 0.5, 0.25], "same")
+    gain = (energy / (energy.mean() + 1e-20) + 0.01) ** -rng.uniform(0, 0.3)
+    return bright * gain[:, None].astype(np.float32)
 
 
 def _noise(rng: Generator, speech: Clips, backgrounds: Clips, events: Clips) -> np.ndarray:

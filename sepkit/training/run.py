@@ -18,6 +18,7 @@ from sepkit.training.batches import Batches, Recordings
 # Steps and learning rate, from random weights and from the shipped ones.
 FROM_SCRATCH = (16_000, 2e-3)
 FROM_SHIPPED = (1_000, 2e-4)
+STUDIO_FROM_STEP = 8_800  # from random weights, the easier voices come first
 
 
 def train_unrolled(
@@ -53,7 +54,7 @@ def train_unrolled(
     checkpoint = Path(f"{output}.checkpoint")
     arrays = fit(
         initial_weights(seed) if from_scratch else shipped_weights().arrays,
-        Batches(recordings, seed),
+        Batches(recordings, seed, studio_from=STUDIO_FROM_STEP if from_scratch else 0),
         steps=steps,
         learning_rate=learning_rate,
         checkpoint=checkpoint,

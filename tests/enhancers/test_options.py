@@ -49,7 +49,7 @@ def test_text_and_numbers_become_the_options_type(name, given, expected):
         ("shift", "inf", "a number, not 'inf'"),
         ("preset", "best", "one of default, paper"),
         ("robust", "maybe", "one of true"),
-        ("dictionary", np.ones((3, 3)), "a sepkit.Dictionary"),
+        ("dictionary", np.ones((3, 3)), "a Dictionary"),
     ],
     ids=lambda value: str(value)[:12],
 )

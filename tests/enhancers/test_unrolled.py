@@ -49,6 +49,7 @@ def test_the_low_rank_part_is_this_recordings_noise():
     spectrum = sepkit.stft.stft(noise, RATE, bands.ANALYSIS)[: bands.N_BINS] / result.level
     truth = bands.compress(bands.sum_in_bands(np.abs(spectrum.T) ** 2)).T
     errors = [np.linalg.norm(result.parts[f"noise_{k}"] - truth) for k in LAYERS]
+    assert np.array_equal(result.history[-1].L.T, result.parts["noise_4"])
     assert errors[-1] < errors[0]
     assert errors[-1] < 0.25 * np.linalg.norm(truth)
 
@@ -97,3 +98,5 @@ def test_wrong_weights_are_refused(tmp_path):
             sepkit.enhance(np.ones(100), RATE, weights=tmp_path / f"{name}.npz")
     with pytest.raises(ValueError, match="layers must be from 1 to 4"):
         sepkit.enhance(np.ones(100), RATE, layers=5)
+    with pytest.raises(ValueError, match="weights must be a Weights or the path"):
+        sepkit.enhance(np.ones(100), RATE, weights=3)

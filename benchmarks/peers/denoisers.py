@@ -1,0 +1,32 @@
+"""The default method against RNNoise and noisereduce, at 16 kHz."""
+
+from functools import partial
+
+import sepkit
+from benchmarks.peers.classic import mixture
+from benchmarks.timing import Comparison, best_time, show
+from examples import peers
+from sepkit.metrics import sdr
+from sepkit.samples import resample
+
+RATE = 16_000
+
+
+def rnnoise(audio, rate):
+    """RNNoise runs only at 48 kHz, so resampling is part of its time."""
+    return resample(peers.rnnoise(resample(audio, rate, 48_000), 48_000), 48_000, rate)
+
+
+def comparisons():
+    for seconds in (3, 30):
+        clean, noisy = mixture(seconds, RATE)
+        ours = partial(sepkit.enhance, noisy, RATE, "unrolled")
+        for name, peer in {"RNNoise": rnnoise, "noisereduce": peers.noisereduce}.items():
+            theirs = partial(peer, noisy, RATE)
+            accuracy = f"SDR {sdr(clean, ours()):.1f} dB against {sdr(clean, theirs()):.1f} dB"
+            times = best_time(ours, 5, warm_up=False), best_time(theirs, warm_up=False)
+            yield Comparison(f"unrolled, {seconds} s at 16 kHz", name, *times, accuracy)
+
+
+if __name__ == "__main__":
+    show(comparisons())
