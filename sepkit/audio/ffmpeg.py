@@ -20,6 +20,8 @@ _LOCAL_ONLY = {
     "format_whitelist": "aac,ac3,aiff,amr,ape,asf,avi,caf,eac3,flac,flv,matroska,mov,mp3,mpeg,"
     "mpegts,nistsphere,ogg,wav,wv",
 }
+# Before version 19, a tag that is not UTF-8 would otherwise stop PyAV from opening the file.
+_LENIENT_TAGS = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 _PCM = {"u8": "PCM_U8", "s24": "PCM_24", "s32": "PCM_32", "f32": "FLOAT", "f64": "DOUBLE"}
 _TECHNICAL_TAGS = ("encoder", "major_brand", "minor_version", "compatible_brands", "itun", "tlen")
 _LONGEST_FRAME = 2048
@@ -29,7 +31,7 @@ _BITS_PER_SAMPLE, _MAX_BITS_PER_SECOND = 3, 128_000  # for each channel of a los
 
 def _open(path: Path, **options: str) -> Any:
     name = f"file:{path.absolute()}"
-    return av.open(name, container_options=_LOCAL_ONLY | options, metadata_errors="replace")
+    return av.open(name, container_options=_LOCAL_ONLY | options, **_LENIENT_TAGS)
 
 
 def probe(path: Path) -> Recording:
@@ -43,18 +45,21 @@ def probe(path: Path) -> Recording:
         if not container.streams.audio:
             raise ValueError(f"{path} has no sound track; choose a file that has one")
         stream = container.streams.audio[0]
-        if not (stream.codec_context and stream.sample_rate and stream.channels):
+        codec = stream.codec_context
+        if not (codec and codec.sample_rate and codec.channels):
             raise _unreadable(path)
         if container.streams.audio[1:]:
             warnings.warn(f"{path} has several sound tracks; reading the first", stacklevel=2)
         if options:
             warnings.warn(f"{path} has no true length in its header; reading it all", stacklevel=2)
         tags = {
-            "tracknumber" if name.lower() == "track" else name.lower(): text
+            "tracknumber" if name.lower() == "track" else name.lower(): text.encode(
+                errors="replace"
+            ).decode()
             for name, text in container.metadata.items()
             if not name.lower().startswith(_TECHNICAL_TAGS)
         }
-        layout = Layout(stream.sample_rate, stream.channels, _subtype(stream), tags)
+        layout = Layout(codec.sample_rate, codec.channels, _subtype(codec), tags)
         seconds = (container.duration or 0) / av.time_base
         evidence = headers.missing_matroska(path)
         damage = TruncatedError(path, evidence) if evidence else None
@@ -68,11 +73,10 @@ def _unreadable(path: Path) -> ValueError:
     )
 
 
-def _subtype(stream: Any) -> str:
-    codec = stream.codec_context.name
-    if codec.startswith("pcm_"):
-        return _PCM.get(codec[4:7], "PCM_16")
-    if codec in ("alac", "flac", "ape", "wavpack") and stream.format.bits > 16:
+def _subtype(codec: Any) -> str:
+    if codec.name.startswith("pcm_"):
+        return _PCM.get(codec.name[4:7], "PCM_16")
+    if codec.name in ("alac", "flac", "ape", "wavpack") and codec.format.bits > 16:
         return "PCM_24"
     return "PCM_16"
 
@@ -82,9 +86,10 @@ def _decode(path: Path, options: dict[str, str], start: int) -> Iterator[np.ndar
     try:
         with _open(path, **options) as container:
             stream = container.streams.audio[0]
-            rate, n_channels = stream.sample_rate, stream.channels
+            codec = stream.codec_context
+            rate, n_channels = codec.sample_rate, codec.channels
             stated = round(_promised_seconds(container, stream) * rate)
-            frames = _as_floats(_frames(path, container, stream), stream.layout, rate)
+            frames = _as_floats(_frames(path, container, stream), codec.layout, rate)
             chunks = (frame.to_ndarray().reshape(-1, n_channels).copy() for frame in frames)
             position = 0
             for chunk in _without_padding(chunks, stated):
@@ -172,15 +177,28 @@ def encode(path: Path, container: str, layout: Layout, chunks: Iterable[np.ndarr
             codec = "aac" if container == "ipod" else "libmp3lame"
             stream = file.add_stream(codec, rate, layout=channels)
             bit_rate = min(_BITS_PER_SAMPLE * rate, _MAX_BITS_PER_SECOND)
-            stream.bit_rate = layout.n_channels * bit_rate
+            stream.codec_context.bit_rate = layout.n_channels * bit_rate
             file.start_encoding()
             position = 0
             for chunk in chunks:
                 frame = av.AudioFrame.from_ndarray(chunk.reshape(1, -1), "flt", channels)
                 frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), position
-                file.mux(stream.encode(frame))
+                file.mux(with_whole_delay(stream.encode(frame)))
                 position += len(chunk)
             # A last packet of padding alone would make an MP3 state too long a length.
-            file.mux([packet for packet in stream.encode(None) if packet.duration])
+            file.mux(with_whole_delay([p for p in stream.encode(None) if p.duration]))
     except av.FFmpegError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+def with_whole_delay(packets: list[Any]) -> list[Any]:
+    """FFmpeg 9 spreads an MP3's delay over two short packets, and then records only the first's.
+
+    A packet's negative time is all the delay that is still to come, so state that instead.
+    """
+    for packet in packets:
+        if packet.pts < 0 and packet.has_sidedata("skip_samples"):
+            skip = packet.get_sidedata("skip_samples")
+            skip.update((-packet.pts).to_bytes(4, "little") + bytes(skip)[4:])
+            packet.set_sidedata(skip)
+    return packets

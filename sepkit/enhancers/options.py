@@ -15,9 +15,6 @@ from numbers import Real
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Self, Union, get_args, get_origin, get_type_hints
 
-from sepkit.dictionaries import Dictionary
-from sepkit.enhancers.weights import Weights
-
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -71,7 +68,7 @@ class Parameter:
             return self._choose(value, _BOOLEANS)
         if self.kind in (int, float):
             return self._number(value)
-        if self.kind in (Dictionary, Weights) and not isinstance(value, self.kind):
+        if hasattr(self.kind, "load") and not isinstance(value, self.kind):  # a stored object
             if not isinstance(value, str | os.PathLike):
                 raise ValueError(f"{self.name} must be a {self.kind.__name__} or the path of one")
             return self.kind.load(value)

@@ -4,6 +4,8 @@ import av
 import numpy as np
 import pytest
 
+from sepkit.audio.ffmpeg import with_whole_delay
+
 
 @pytest.fixture
 def tones():
@@ -28,11 +30,11 @@ def encode():
             if audio is not None:
                 layout = "mono" if audio.shape[1] == 1 else "stereo"
                 sound = file.add_stream(codec, rate, layout=layout)
-                sound.bit_rate = 0 if variable else 64_000 * audio.shape[1]
+                sound.codec_context.bit_rate = 0 if variable else 64_000 * audio.shape[1]
                 sound.codec_context.qscale = variable
                 frame = av.AudioFrame.from_ndarray(audio.reshape(1, -1), "flt", layout)
                 frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), 0
-                file.mux([*sound.encode(frame), *sound.encode(None)])
+                file.mux(with_whole_delay([*sound.encode(frame), *sound.encode(None)]))
             for index in range(5 * video_seconds):
                 image = av.VideoFrame.from_ndarray(np.full((32, 32, 3), index, np.uint8))
                 file.mux(picture.encode(image))

@@ -320,3 +320,9 @@ def test_a_locked_subfolder_is_reported_and_the_rest_are_found(tmp_path, monkeyp
     monkeypatch.setattr(os, "scandir", scandir)
     with pytest.warns(UserWarning, match="locked: Permission denied"):
         assert find_audio_files(tmp_path) == [tmp_path / "a.wav"]
+
+
+def test_a_tag_that_is_not_utf8_does_not_stop_the_reading(tmp_path, tones, encode):
+    path = encode(tmp_path / "a.m4a", tones(RATE), RATE, "aac", tags={"title": "cafe noir"})
+    path.write_bytes(path.read_bytes().replace(b"cafe noir", b"caf\xe9 noir"))
+    assert open_audio(path).layout.tags["title"] in ("caf? noir", "caf\ufffd noir")
