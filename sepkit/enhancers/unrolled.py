@@ -18,8 +18,9 @@ def unrolled(
     *,
     weights: Annotated[Weights | None, Option("a file from `sepkit learn`")] = None,
     layers: Annotated[int | None, Option("stop after this many layers", minimum=1)] = None,
+    mask_power: Annotated[float, Option("exponent on the mask; more removes more", 0.1, 4)] = 1.2,
 ) -> MagnitudeModel:
-    """The last layer's mask is the gain.
+    """The gain is the last layer's mask, to the power `mask_power`.
 
     The parts are "bands", the compressed magnitudes that are decomposed, and for each layer k from
     1: "codes_k" and "patch_codes_k" (sparse, non-negative), "noise_k" (low-rank, on the scale of
@@ -36,7 +37,7 @@ def unrolled(
         for number, layer in enumerate(history, 1):
             named = {"codes": layer.H, "patch_codes": layer.P, "noise": layer.L, "mask": layer.M}
             parts |= {f"{name}_{number}": part.T for name, part in named.items()}
-        gain = history[-1].M.take(bands.BAND_OF_BIN[: len(magnitudes)], axis=1).T
+        gain = (history[-1].M ** mask_power).take(bands.BAND_OF_BIN[: len(magnitudes)], axis=1).T
         return Estimate(gain, parts, history)
 
     return MagnitudeModel(

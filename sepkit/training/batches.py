@@ -37,15 +37,17 @@ def _by_duration(clips: Clips) -> Clips:
 class Batches:
     """`batches[step]` is (3, batch, frames, bands): the band sums of |Y|^2, |S|^2 and Re(Y S*).
 
-    Those three give the exact error of any mask on the bands, phase included. From step
-    `studio_from` on, some voices are processed as in a studio, which makes them harder to tell
-    from bursts of noise.
+    Those three give the exact error of any mask on the bands, phase included. Voices get harder
+    to tell from bursts of noise as training goes on: from step `studio_from`, some are processed
+    as in a studio. The `polishing` stage adds crisp, fast talkers, and more clean speech.
     """
 
-    def __init__(self, recordings: Recordings, seed: int, studio_from: int = 0) -> None:
+    def __init__(
+        self, recordings: Recordings, seed: int, studio_from: int = 0, polishing: bool = False
+    ) -> None:
         self.speech, self.backgrounds = map(_by_duration, (recordings.speech, recordings.noise))
         self.events, self.seed, self.studio_from = recordings.noise, seed, studio_from
-        self.pool_index = -1
+        self.polishing, self.pool_index = polishing, -1
 
     def __getitem__(self, step: int) -> np.ndarray:
         if step // POOL_STEPS != self.pool_index:
@@ -57,8 +59,12 @@ class Batches:
             self.noises = [_noise(rng, *sources) for _ in range(POOL_SIZE)]
             if self.pool_index * POOL_STEPS >= self.studio_from:
                 self.voices[::3] = [_in_a_studio(rng, voice) for voice in self.voices[::3]]
+            if self.polishing:
+                self.voices[::2] = [_crisp(rng, voice) for voice in self.voices[::2]]
         rng = np.random.default_rng([self.seed, 1, step])
-        return np.stack([_mixture(rng, self.voices, self.noises) for _ in range(BATCH_SIZE)], 1)
+        shares = [0.76, 0.15, 0.09] if self.polishing else [0.8, 0.16, 0.04]
+        mixtures = [_mixture(rng, self.voices, self.noises, shares) for _ in range(BATCH_SIZE)]
+        return np.stack(mixtures, axis=1)
 
 
 def _spectrum(signal: np.ndarray) -> np.ndarray:
@@ -74,6 +80,15 @@ def _in_a_studio(rng: Generator, voice: np.ndarray) -> np.ndarray:
     energy = np.convolve((np.abs(bright) ** 2).sum(axis=1), [0.25, 0.5, 0.25], "same")
     gain = (energy / (energy.mean() + 1e-20) + 0.01) ** -rng.uniform(0, 0.3)
     return bright * gain[:, None].astype(np.float32)
+
+
+def _crisp(rng: Generator, voice: np.ndarray) -> np.ndarray:
+    """Faster at the same pitch, with stronger fricatives that may reach up to 8 kHz."""
+    frames = (np.arange(N_FRAMES) * rng.uniform(1, 1.9)).astype(int) % N_FRAMES
+    power = np.abs(voice[frames]) ** 2
+    hissing = power[:, _HERTZ > 2500].sum(axis=1) / (power.sum(axis=1) + 1e-20)
+    boost_db = rng.uniform(0, 9) + rng.uniform(0, 14) * np.clip(_HERTZ / 4000 - 1, 0, 1)
+    return voice[frames] * 10 ** (np.outer(hissing, boost_db) / 20).astype(np.float32)
 
 
 def _noise(rng: Generator, speech: Clips, backgrounds: Clips, events: Clips) -> np.ndarray:
@@ -140,7 +155,8 @@ def _at_unit_energy(spectrum: np.ndarray, gain: np.ndarray) -> np.ndarray:
     return shaped
 
 
-def _mixture(rng: Generator, voices: Clips, noises: Clips) -> np.ndarray:
+def _mixture(rng: Generator, voices: Clips, noises: Clips, shares: list[float]) -> np.ndarray:
+    """`shares` are the chances of a low SNR, a high one, and clean speech."""
     edge = rng.choice([4000, 8000, 9000, rng.uniform(3200, 7500)], p=[0.35, 0.25, 0.3, 0.1])
     channel = _low_pass(float(edge))
     if rng.random() < 0.05:  # a telephone
@@ -169,7 +185,7 @@ def _mixture(rng: Generator, voices: Clips, noises: Clips) -> np.ndarray:
         weight = 10 ** (rng.uniform(-25, 0) / 20) if index else 1
         noise += weight * _at_unit_energy(pick(rng, noises), channel * colour)
 
-    snr_db = rng.choice([rng.uniform(-13, 12), rng.uniform(10, 30), 90], p=[0.8, 0.16, 0.04])
+    snr_db = rng.choice([rng.uniform(-13, 12), rng.uniform(10, 30), 90], p=shares)
     noise *= float(10 ** (-snr_db / 20))
     if rng.random() < 0.04:
         speech *= 0

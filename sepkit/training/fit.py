@@ -41,9 +41,9 @@ def initial_weights(
 def fit(
     start: Mapping[str, np.ndarray],
     batches: Batches,
-    *,
     steps: int,
     learning_rate: float,
+    *,
     checkpoint: Path,
     identity: str,
     progress: bool = False,

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,10 +16,9 @@ from sepkit.install import require
 from sepkit.storage import PathLike
 from sepkit.training.batches import Batches, Recordings
 
-# Steps and learning rate, from random weights and from the shipped ones.
-FROM_SCRATCH = (16_000, 2e-3)
-FROM_SHIPPED = (1_000, 2e-4)
-STUDIO_FROM_STEP = 8_800  # from random weights, the easier voices come first
+# From random weights there is a long stage and then a short one; from trained weights, the short.
+LONG_STEPS, LONG_RATE, STUDIO_FROM_STEP = 16_000, 2e-3, 8_800
+SHORT_STEPS, SHORT_RATE = 2_000, 4e-4
 
 
 def train_unrolled(
@@ -33,15 +33,14 @@ def train_unrolled(
 
     `speech` and `noise` are audio files; None stands for the project's training recordings. With
     both None this repeats the training of the shipped weights; otherwise it starts from them.
-    A run that was stopped goes on from `<output>.checkpoint`, and ends as it would have.
+    A run that was stopped goes on from its checkpoints beside `output`, and ends as it would have.
     """
     require("train", "torch", "pooch")
     from sepkit.benchmark import training_noise, training_speech
     from sepkit.training.fit import fit, initial_weights
 
     from_scratch = speech is None and noise is None
-    default_steps, learning_rate = FROM_SCRATCH if from_scratch else FROM_SHIPPED
-    steps = default_steps if steps is None else steps
+    steps = from_scratch * LONG_STEPS + SHORT_STEPS if steps is None else steps
     if steps < 1 or seed < 0:
         raise ValueError(f"steps must be 1 or more and the seed 0 or more, not {steps} and {seed}")
     speech = [path for path, _ in training_speech()] if speech is None else speech
@@ -51,16 +50,19 @@ def train_unrolled(
     digest = hashlib.sha256()
     for clip in (*recordings.speech, *recordings.noise):
         digest.update(clip.tobytes())
-    checkpoint = Path(f"{output}.checkpoint")
-    arrays = fit(
-        initial_weights(seed) if from_scratch else shipped_weights().arrays,
-        Batches(recordings, seed, studio_from=STUDIO_FROM_STEP if from_scratch else 0),
-        steps=steps,
-        learning_rate=learning_rate,
-        checkpoint=checkpoint,
-        identity=f"{digest.hexdigest()} {seed}",
-        progress=progress,
-    )
+    run = partial(fit, identity=f"{digest.hexdigest()} {seed}", progress=progress)
+    long, short = (Path(f"{output}.{stage}.checkpoint") for stage in ("long", "short"))
+    long_steps = from_scratch * steps * LONG_STEPS // (LONG_STEPS + SHORT_STEPS)
+    if from_scratch:
+        batches = Batches(recordings, seed, studio_from=STUDIO_FROM_STEP)
+        arrays = run(initial_weights(seed), batches, long_steps, LONG_RATE, checkpoint=long)
+        # At the precision of a stored file, so that both ways into the short stage are alike.
+        start = {name: a.astype(np.float16).astype(np.float32) for name, a in arrays.items()}
+    else:
+        start = dict(shipped_weights().arrays)
+    batches = Batches(recordings, seed + 1, polishing=True)
+    arrays = run(start, batches, steps - long_steps, SHORT_RATE, checkpoint=short)
+
     origin = {
         "sepkit": sepkit.__version__,
         "start": "random" if from_scratch else "shipped weights",
@@ -72,7 +74,8 @@ def train_unrolled(
     }
     weights = Weights(arrays, origin)
     weights.save(output)
-    checkpoint.unlink(missing_ok=True)
+    long.unlink(missing_ok=True)
+    short.unlink(missing_ok=True)
     return weights
 
 

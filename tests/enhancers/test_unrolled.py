@@ -18,7 +18,8 @@ LAYERS = (1, 2, 3, 4)
 
 
 def speech_and_noise(noise_name):
-    speech = demo.speech("russian_woman_1", RATE)
+    # The demo's babble is made of the Italian and the Russian voices themselves.
+    speech = demo.speech("english_man_1" if noise_name == "babble" else "russian_woman_1", RATE)
     noise = demo.noise(noise_name, RATE)[: len(speech)]
     return speech, noise * speech.std() / noise.std()
 

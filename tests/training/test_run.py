@@ -72,7 +72,7 @@ def test_own_recordings_start_from_the_shipped_weights(files, tmp_path):
     assert 0 < max(np.abs(own[name] - shipped[name]).max() for name in shipped) < 0.01
     noisy = demo.noise("hiss", 16000)[:16000]
     assert np.isfinite(sepkit.enhance(noisy, 16000, weights=tmp_path / "own.npz")).all()
-    assert not (tmp_path / "own.npz.checkpoint").exists()
+    assert not list(tmp_path.glob("*.checkpoint"))
 
 
 def test_a_stopped_run_resumes_to_the_same_weights(files, tmp_path, monkeypatch):
@@ -94,3 +94,12 @@ def test_a_stopped_run_resumes_to_the_same_weights(files, tmp_path, monkeypatch)
     assert drawn == [0, 1, 2, 3, 2, 3, 4]
     for name, array in whole.arrays.items():
         assert np.array_equal(resumed.arrays[name], array)
+
+
+def test_without_recordings_it_starts_from_random_weights(files, tmp_path, monkeypatch):
+    for kind in ("speech", "noise"):
+        monkeypatch.setattr(f"sepkit.benchmark.training_{kind}", lambda k=kind: [(files[k][0], "")])
+    weights = train_unrolled(tmp_path / "new.npz", steps=4, seed=3)
+    start = fit.initial_weights(3)
+    assert 0 < max(np.abs(weights.arrays[name] - start[name]).max() for name in start) < 0.01
+    assert not list(tmp_path.glob("*.checkpoint"))
