@@ -12,6 +12,10 @@ from sepkit.enhancers.weights import Weights, shipped_weights
 from sepkit.solvers.unrolled import count_layers
 from sepkit.solvers.unrolled import unrolled as decompose
 
+# The quick resampler that varies the training voices fades them out above 6.4 kHz, so the model
+# takes anything up there for noise. It is not shown those bins, and they follow the ones below.
+TRUSTED_BINS = round(6400 / bands.ANALYSIS.bin_hz)
+
 
 def unrolled(
     setting: Setting,
@@ -43,7 +47,7 @@ def unrolled(
     return MagnitudeModel(
         bands.ANALYSIS,
         estimate,
-        bands.N_BINS,
+        TRUSTED_BINS,
         block_seconds=6.0,
         overlap_seconds=0.6,
         max_attenuation_db=35.0,

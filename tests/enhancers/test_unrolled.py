@@ -3,11 +3,13 @@ import sys
 
 import numpy as np
 import pytest
+from scipy.signal import butter, sosfiltfilt
 
 import sepkit
 from sepkit import demo
 from sepkit.dictionaries.shipped import load_shipped
 from sepkit.enhancers import bands
+from sepkit.enhancers.unrolled import TRUSTED_BINS
 from sepkit.enhancers.weights import SHIPPED_PATH, Weights, shipped_weights
 from sepkit.metrics import si_sdr
 from sepkit.samples import resample
@@ -47,7 +49,7 @@ def test_every_layer_is_sparse_codes_plus_low_rank_noise(noise_name):
 def test_the_low_rank_part_is_this_recordings_noise():
     speech, noise = speech_and_noise("train")
     result = sepkit.separate(speech + noise, RATE, "unrolled")
-    spectrum = sepkit.stft.stft(noise, RATE, bands.ANALYSIS)[: bands.N_BINS] / result.level
+    spectrum = sepkit.stft.stft(noise, RATE, bands.ANALYSIS)[:TRUSTED_BINS] / result.level
     truth = bands.compress(bands.sum_in_bands(np.abs(spectrum.T) ** 2)).T
     errors = [np.linalg.norm(result.parts[f"noise_{k}"] - truth) for k in LAYERS]
     assert np.array_equal(result.history[-1].L.T, result.parts["noise_4"])
@@ -67,6 +69,14 @@ def test_clean_speech_is_left_alone(rate):
     for name in ("english_woman_1", "italian_man_1", "russian_woman_1"):
         speech = resample(demo.speech(name, RATE), RATE, rate)
         assert si_sdr(speech, sepkit.enhance(speech, rate)) > 25
+
+
+def test_fricatives_that_reach_8_khz_are_kept():
+    speech = demo.speech("english_man_5", RATE)
+    hiss = sosfiltfilt(butter(8, (4000, 5000), "bandpass", fs=RATE, output="sos"), speech)
+    top = hiss * np.cos(2 * np.pi * 3000 / RATE * np.arange(len(hiss)))  # moved up by 3 kHz
+    top = 4 * sosfiltfilt(butter(8, 6500, "highpass", fs=RATE, output="sos"), top)
+    assert sepkit.enhance(speech + top, RATE) @ top / (top @ top) > 0.9
 
 
 @pytest.mark.parametrize("rate", [8000, 16000, 48000])
