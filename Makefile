@@ -30,6 +30,7 @@ test-slow: .venv/slow
 
 speed: .venv/peers
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python tools/write_speed_tables.py
 
 # Pins from pyproject.toml: all that the course needs, and the tools of each dependency group.
 COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate

@@ -29,8 +29,8 @@ MIXTURES = [
     ("english_man_1", "babble"),
 ]
 # Best first, so that the others are abandoned early.
-RHOS = [3.0, 2.0, 4.5]
-RHOS_AND_SCALES = [(1.3, 0.13), (0.7, 0.13), (2.5, 0.13), (1.3, 0.25), (1.3, 0.07)]
+RHOS = [3.0, 2.0, 4.5, 1.3]
+RHOS_AND_SCALES = [(0.7, 0.13), (1.3, 0.13), (0.35, 0.13), (0.7, 0.25), (0.7, 0.07)]
 
 
 def spectrogram(speech_name, noise_name):
