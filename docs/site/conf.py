@@ -20,6 +20,7 @@ include_patterns = [
     "README.md",
     "CHANGELOG.md",
     "docs/*.md",
+    "benchmarks/results/*/README.md",
     "docs/site/*.rst",
     "notebooks/*.ipynb",
 ]
@@ -47,6 +48,13 @@ notebooks/*
 docs/*
 docs/site/reference
 CHANGE*
+```
+
+```{toctree}
+:caption: Published runs
+:glob:
+:hidden:
+benchmarks/results/*/README
 ```
 """
 

@@ -16,34 +16,42 @@ import os, sys
 os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 sys.modules["pesq"] = None
 """
+# A child starts with its parent's peak memory, so a small process stands in between.
+WITH_PEAK = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:])
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+sys.exit(status)
+"""
 
 
-def start_nbval(notebook, first_on_path):
+def run_nbval(notebook, first_on_path, launcher=()):
     command = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", "--nbval", notebook]
     environment = os.environ | {"PYTHONPATH": str(first_on_path)}
-    return subprocess.Popen(
-        command, cwd=first_on_path, env=environment, stdout=subprocess.PIPE, encoding="utf-8"
+    done = subprocess.run(
+        [*launcher, *command],
+        cwd=first_on_path,
+        env=environment,
+        capture_output=True,
+        encoding="utf-8",
     )
+    return done.returncode, done.stdout
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="sets the CPU affinity")
 @pytest.mark.parametrize("notebook", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda p: p.stem)
 def test_a_notebook_passes_on_one_core_in_one_gigabyte_without_pesq(notebook, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(ONE_CORE_NO_PESQ, encoding="utf-8")
-    with start_nbval(notebook, tmp_path) as process:
-        report = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
+    status, report = run_nbval(notebook, tmp_path, [sys.executable, "-c", WITH_PEAK])
     assert status == 0, report
-    print(f"CPU {usage.ru_utime + usage.ru_stime:.0f} s, peak {usage.ru_maxrss / 1000:.0f} MB")
-    assert usage.ru_maxrss < 800_000  # kB, leaving 200 MB for Jupyter's server
+    assert int(report.split()[-1]) < 800_000  # kB, leaving 200 MB for Jupyter's server
 
 
 def test_a_planted_error_in_a_solver_fails_its_lesson(tmp_path):
     shutil.copytree(ROOT / "sepkit", tmp_path / "sepkit")
     with (tmp_path / "sepkit" / "solvers" / "proximal.py").open("a", encoding="utf-8") as file:
         file.write("\nright = soft_threshold\nsoft_threshold = lambda x, t: right(x, 1.1 * t)\n")
-    with start_nbval(ROOT / "notebooks" / "07_admm_and_rpca.ipynb", tmp_path) as process:
-        report = process.stdout.read()
-    assert process.returncode == 1
+    status, report = run_nbval(ROOT / "notebooks" / "07_admm_and_rpca.ipynb", tmp_path)
+    assert status == 1
     assert "AssertionError" in report, report
     assert "soft_threshold" in report, report

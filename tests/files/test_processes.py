@@ -24,6 +24,14 @@ def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.fixture(autouse=True)
+def interruptible():
+    """A background job ignores Ctrl-C, and would pass that on to the commands that it starts."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
 def record(name, seconds, rate=48_000, channels=2):
     second = np.random.default_rng(0).uniform(-0.1, 0.1, (rate, channels))
     Path(name).parent.mkdir(exist_ok=True)
