@@ -54,7 +54,7 @@ def enhance(
     columns = _as_columns(samples)
     channels = Channels(columns.shape[1], sample_rate, method, noise, max_attenuation_db, options)
     speech = _speech(channels.clean([columns]), channels.overlap)
-    return np.concatenate(list(speech)).reshape(samples.shape)
+    return _assemble(speech, samples)
 
 
 def enhance_stream(
@@ -90,7 +90,7 @@ def separate(
     columns = _as_columns(samples)
     channels = Channels(columns.shape[1], sample_rate, method, noise, max_attenuation_db, options)
     results = list(channels.clean([columns]))
-    speech = np.concatenate(list(_speech(results, channels.overlap))).reshape(samples.shape)
+    speech = _assemble(_speech(results, channels.overlap), samples)
     parts, level = _gather_parts(results, channels, len(samples))
     if samples.ndim == 1:
         parts, level = {name: part[0] for name, part in parts.items()}, level[0]
@@ -113,6 +113,15 @@ def _as_chunk(chunk: ArrayLike, n_channels: int) -> np.ndarray:
 
 def _speech(results: Iterable[list[Block]], overlap: int) -> Iterator[np.ndarray]:
     return join((np.stack([b.speech for b in blocks], axis=1) for blocks in results), overlap)
+
+
+def _assemble(chunks: Iterable[np.ndarray], like: np.ndarray) -> np.ndarray:
+    """Fill one array as the chunks come, so that a long result is never held twice."""
+    whole, start = np.empty(like.shape, like.dtype), 0
+    for chunk in chunks:
+        _as_columns(whole)[start : start + len(chunk)] = chunk
+        start += len(chunk)
+    return whole
 
 
 def _gather_parts(
