@@ -14,6 +14,7 @@ from sepkit.enhancers.decision_directed import decision_directed, plain_recursio
 from sepkit.enhancers.klt import subspace_filters
 from sepkit.enhancers.methods.shared.baseline import NoiseStart
 from sepkit.metrics import si_sdr
+from sepkit.solvers.fast.subspace import filters_by_products
 from sepkit.stft import Analysis, istft, stft
 
 BASELINES = ["logmmse", "wiener", "multiband", "klt"]
@@ -96,6 +97,21 @@ def test_subspace_filter_equals_the_full_eigenproblem():
     expected = np.linalg.inv(V.T) @ np.diag(values / (values + mu)) @ V.T
     filters = subspace_filters(noisy[None], noise[None], 4.2)
     np.testing.assert_allclose(filters[0], expected, atol=1e-10)
+
+
+@pytest.mark.parametrize("mu", [1, 4.2, 100])
+@pytest.mark.parametrize("order", [2, 16, 64])
+def test_filters_from_products_equal_those_from_eigenvectors(order, mu):
+    rng = np.random.default_rng(0)
+    # From no speech to speech 60 dB above the noise, whose own spectrum spans 40 dB.
+    noise = 10 ** rng.uniform(-4, 0, (40, 129))
+    speech = noise * rng.random((40, 129)) ** 8 * np.geomspace(1e-2, 1e7, 40)[:, None]
+    spectra = noise * rng.uniform(0.3, 1.7, noise.shape) + speech, noise
+    mixture, noise = (np.fft.irfft(spectrum)[:, :order] for spectrum in spectra)
+    exact = subspace_filters(mixture, noise, mu)
+    fast = subspace_filters(mixture, noise, mu, filters_by_products)
+    for error, r in zip(fast - exact, mixture, strict=True):
+        assert np.trace(error @ toeplitz(r) @ error.T) < 0.002**2 * order * r[0]
 
 
 def test_plain_overlap_add_reconstructs():

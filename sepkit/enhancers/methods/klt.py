@@ -17,9 +17,11 @@ from sepkit.enhancers.methods.shared.baseline import (
 from sepkit.enhancers.model import SampleModel, Setting
 from sepkit.options import Option
 from sepkit.samples import resample
+from sepkit.solvers.fast.subspace import filters_by_products
 from sepkit.stft import frame, overlap_add
 
 _FRAME_MS, _SUBFRAME_MS = 32, 4
+_FRAMES_AT_ONCE = 32  # so that their matrices stay in the processor's cache
 _SILENT_RANGE = 1e-6  # of samples whose peak is 1
 _RIDGE = 1e-7  # keeps the covariances definite when a band is empty
 
@@ -49,12 +51,15 @@ def klt(
         sounding = np.ptp(frames, axis=1) > _SILENT_RANGE
         cleaned = np.zeros(frames.shape)
         if sounding.any():
-            mixture = mixture[sounding]
-            centre = np.flatnonzero(sounding)[start.frames(mixture[:, 0])][0]
+            mixture, places = mixture[sounding], np.flatnonzero(sounding)
+            centre = places[start.frames(mixture[:, 0])][0]
             pause = signal[max(centre - 1, 0) * length // 2 :][: rate * NOISE_MS // 1000]
             first_noise = _autocorrelations(pause[None].astype(np.float64), order, n_tapers)[0]
             noise = _track_noise(mixture, first_noise, noise_smoothing, speech_threshold)
-            cleaned[sounding] = _apply(subspace_filters(mixture, noise, mu), frames[sounding])
+            for first in range(0, len(places), _FRAMES_AT_ONCE):
+                some = slice(first, first + _FRAMES_AT_ONCE)
+                filters = subspace_filters(mixture[some], noise[some], mu, filters_by_products)
+                cleaned[places[some]] = _apply(filters, frames[places[some]])
         return _blend(cleaned, len(signal))
 
     def clean(signal: np.ndarray) -> np.ndarray:
