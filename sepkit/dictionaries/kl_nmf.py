@@ -80,32 +80,34 @@ def fit_kl(
     last_H, last_W = H.copy(), W[:, free].copy()
     R, work, total = np.empty_like(V), np.empty_like(V), V.sum(dtype=np.float64)
     history: list[float] = []
+    cost, ones = _costs(W, weights), np.ones(H.shape[1], np.float32)  # H @ ones is a faster sum
 
     for iteration in range(n_iter):
         push = min(iteration / (iteration + 3), momentum) if iteration > 1 else 0.0
         _extrapolate(H, last_H, push)
         if joint:
             _extrapolate(atoms, last_W, push)
-        cost = W.sum(axis=0) + weights * np.sqrt(np.einsum("fk,fk->k", W, W))
+        cost[free] = _costs(atoms, weights[free])
         if push and learning:  # an atom that has moved may be wanted where it was not
             np.maximum(H, nudge * min(1, (30 / iteration) ** 2), out=H)
         np.divide(V, np.matmul(W, H, out=R), out=R)
         misfit = np.vecdot(V, np.log(R, out=work)).sum(dtype=np.float64) - total
-        history.append(scale * float(misfit + cost @ H.sum(axis=1)))
-        ratio, RH = (W / cost).T @ R, R @ H.T if joint else None
+        history.append(scale * float(misfit + cost @ (H @ ones)))
+        ratio, RH = W.T @ R, R @ H.T if joint else None
+        ratio /= cost[:, None]
         H *= ratio
         if push:
             H *= np.sqrt(np.sqrt(ratio, out=ratio), out=ratio)  # ratio^1.25 in all
-        np.maximum(H, _FLOOR, out=H)
+        np.clip(H, _FLOOR, np.inf, out=H)  # NumPy is faster with both limits
 
         if learning:
             if RH is None:
                 _extrapolate(atoms, last_W, push)
                 RH = np.divide(V, np.matmul(W, H, out=R), out=R) @ H[free].T
             curvature = weights[free] / np.linalg.norm(atoms, axis=0)
-            A = atoms * RH / H[free].sum(axis=1)
+            A = atoms * RH / (H[free] @ ones)
             root = 2 * A / (1 + np.sqrt(1 + 4 * curvature * A))
-            atoms[:] = root * (root / atoms) ** 0.25 if push else root
+            atoms[:] = root * np.sqrt(np.sqrt(root / atoms)) if push else root
             norms = np.linalg.norm(np.maximum(atoms, _FLOOR, out=atoms), axis=0)
             atoms /= norms
             H[free] *= norms[:, None]
@@ -114,11 +116,17 @@ def fit_kl(
     return Factors(W, H * scale, history)
 
 
+def _costs(W: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """What one unit of each atom's code adds to the objective's linear terms."""
+    return W.sum(axis=0) + weights * np.sqrt(np.einsum("fk,fk->k", W, W))
+
+
 def _extrapolate(factor: np.ndarray, last: np.ndarray, push: float) -> None:
-    """In place: factor <- factor (factor / last)^push, and last <- factor as it was."""
+    """In place: times (factor / last)^push, to first order. `last` gets the factor as it was."""
     move = factor / last
     last[:] = factor
     if push:
-        np.log(np.clip(move, 0.7, 1.5, out=move), out=move)
+        np.clip(move, 0.7, 1.5, out=move)
         move *= push
-        factor *= np.exp(move, out=move)
+        move += 1 - push
+        factor *= move

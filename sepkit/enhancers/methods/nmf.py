@@ -22,6 +22,7 @@ from sepkit.options import Option
 
 _PAUSE_SHARE = 0.3
 _BLIND_RANK, _INFORMED_RANK = 3, 8
+_BLIND_ROUNDS, _INFORMED_ROUNDS = 12, 16
 _SMOOTHING_MS = 48
 
 
@@ -39,7 +40,9 @@ def nmf(
     ] = 100.0,
     channel: options.Channel = True,
     adaptive: options.Adaptive = True,
-    n_iter: Annotated[int, Option("rounds of fitting", 1, 10_000)] = 16,
+    n_iter: Annotated[
+        int | None, Option("rounds of fitting: 12, or 16 if the noise is given", 1, 10_000)
+    ] = None,
     mask_power: options.MaskPower = 1.6,
     seed: options.Seed = 0,
 ) -> MagnitudeModel:
@@ -51,6 +54,7 @@ def nmf(
     known = None if composite.noise_atoms is None else _nonnegative(composite.noise_atoms)
     if composite.noise_blocks is not None:
         known = _learn_atoms(composite.noise_blocks, rank or _INFORMED_RANK, seed)
+    rounds = n_iter or (_BLIND_ROUNDS if known is None else _INFORMED_ROUNDS)
 
     def estimate(mixture: np.ndarray) -> Estimate:
         voice, caution = speech_atoms, 0.0
@@ -70,7 +74,7 @@ def nmf(
         # The objective is proportional to a column's scale, so scaling a column weights it.
         emphasis = np.where(pauses, np.float32(pause_weight), np.float32(1))
         n_fixed = n_speech if known is None else W.shape[1]
-        fit = fit_kl(V * emphasis, W, n_fixed=n_fixed, sparsity=weights, n_iter=n_iter)
+        fit = fit_kl(V * emphasis, W, n_fixed=n_fixed, sparsity=weights, n_iter=rounds)
 
         codes = fit.codes / emphasis
         speech = from_blocks(fit.atoms[:, :n_speech] @ codes[:n_speech], n_frames)
