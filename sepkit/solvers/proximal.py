@@ -28,11 +28,17 @@ def gram_threshold(X: np.ndarray, threshold: float) -> tuple[np.ndarray, float]:
     """
     from scipy.linalg import eigh  # NumPy's would work in double precision whatever it is given
 
-    if len(X) > X.shape[1]:
-        Z, norm = gram_threshold(X.T, threshold)
-        return Z.T, norm
-    wide = X.astype(np.float64, copy=False) if threshold < 0.01 * np.linalg.norm(X) else X
-    squares, U = eigh((wide @ wide.T).T, driver="evd", overwrite_a=True, check_finite=False)
+    size, tall = np.linalg.norm(X), len(X) > X.shape[1]
+    wide = (X.T if tall else X).astype(
+        np.float64 if threshold < 0.01 * size else X.dtype, copy=False
+    )
+    # Few singular values can pass a large threshold, and one driver can look for those alone.
+    few = {"driver": "evr", "subset_by_value": (threshold**2, np.inf)}
+    search = few if threshold > 0.15 * size else {"driver": "evd"}
+    squares, U = eigh((wide @ wide.T).T, **search, overwrite_a=True, check_finite=False)
     kept = squares > threshold**2
     U, sigma = U[:, kept].astype(X.dtype, copy=False), np.sqrt(squares[kept]).astype(X.dtype)
-    return (U * (1 - threshold / sigma)) @ (U.T @ X), float((sigma - threshold).sum())
+    shrink = [U * (1 - threshold / sigma), U.T]
+    # multi_dot takes the cheaper order of products. Z ends in column order, as the solvers' Y is.
+    Z = np.linalg.multi_dot([*shrink, X.T] if tall else [X.T, *shrink]).T
+    return Z, float((sigma - threshold).sum())

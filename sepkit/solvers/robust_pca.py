@@ -55,7 +55,7 @@ def rpca(
 
 def _admm(Y: np.ndarray, lambda_l: float) -> Steps:
     S = multiplier = np.zeros_like(Y)
-    mu, size = first_penalty(Y, 1.0), norm(Y)
+    mu, size = penalty_for(Y, 1.0, entries=10), norm(Y)
     for iteration in count(1):
         U = multiplier / mu
         L, nuclear_norm = gram_threshold(Y - S + U, lambda_l / mu)
@@ -68,18 +68,17 @@ def _admm(Y: np.ndarray, lambda_l: float) -> Steps:
         dual = relative(S - last_S, norm(multiplier) / mu)
         record = Iteration(objective, relative(rest - S, size), dual)
         yield record, {"L": L, "S": S, "multiplier": multiplier}
-        mu = next_penalty(mu, record, iteration)
+        mu = next_penalty(mu, record, iteration, most=2.0)
 
 
-def first_penalty(Y: np.ndarray, lambda_s: float) -> float:
-    """The penalty that thresholds S at ten typical entries of Y."""
-    return 0.1 * lambda_s / (float(np.abs(Y).mean()) or 1.0)
+def penalty_for(Y: np.ndarray, lambda_s: float, entries: float) -> float:
+    """The penalty that thresholds S at this many typical entries of Y."""
+    return lambda_s / entries / (float(np.abs(Y).mean()) or 1.0)
 
 
-def next_penalty(mu: float, record: Iteration, iteration: int) -> float:
-    """Move the penalty to keep the residuals in the proportion that the stopping test asks for."""
-    primal, dual = PRIMAL_WEIGHT * record.primal_residual, record.dual_residual
-    # ADMM's convergence proof needs a penalty that is constant in the end.
-    if iteration >= 200 or primal <= dual <= 2 * primal:
+def next_penalty(mu: float, record: Iteration, iteration: int, most: float) -> float:
+    """Move the penalty, by a factor of `most` at most, towards balancing the two residuals."""
+    if iteration >= 200:  # ADMM's convergence proof needs a penalty that is constant in the end
         return mu
-    return mu * 1.4 if primal > dual else mu / 1.4
+    imbalance = PRIMAL_WEIGHT * record.primal_residual / max(record.dual_residual, 1e-30)
+    return mu * min(max(imbalance**0.25, 1 / most), most)

@@ -55,6 +55,15 @@ def test_the_parts_add_up_to_the_mixture(mix, method, names):
     assert result.history[-1].objective < result.history[0].objective
 
 
+def test_whls_loses_little_by_stopping_early(mix, monkeypatch):
+    noisy = mix(speech(), RATE, 0, "keyboard")
+    early = sepkit.separate(noisy, RATE, "whls")
+    monkeypatch.setattr("sepkit.enhancers.methods.whls.EARLY", 0.3)
+    settled = sepkit.separate(noisy, RATE, "whls")
+    assert len(early.history) < 0.7 * len(settled.history)
+    assert si_sdr(speech(), early.speech) > si_sdr(speech(), settled.speech) - 0.3
+
+
 @pytest.mark.parametrize("method", ["whle", "whls"])
 def test_both_solvers_give_the_same_speech(mix, method):
     noisy = mix(speech(1.0), RATE, 5)

@@ -20,7 +20,7 @@ from sepkit.solvers.iterations import (
     relative,
 )
 from sepkit.solvers.proximal import gram_threshold, soft_threshold
-from sepkit.solvers.robust_pca import RELAXATION, first_penalty, next_penalty
+from sepkit.solvers.robust_pca import RELAXATION, next_penalty, penalty_for
 from sepkit.solvers.whle_algorithm_1 import default_rho, measured_algorithm_1
 from sepkit.solvers.whls_algorithm_2 import measured_algorithm_2
 from sepkit.solvers.working_set import WorkingSetLasso
@@ -111,7 +111,9 @@ def _whls_steps(
 ) -> Steps:
     """The loop of `rpca` with one more step: an exact lasso for H, which needs no copy Z."""
     L = S = multiplier = np.zeros_like(Y)
-    lasso, mu, size = WorkingSetLasso(W, Y.shape[1]), first_penalty(Y, lambda_s), norm(Y)
+    # The atoms and L take their shares while mu is small, and trade them only slowly afterwards.
+    # So mu starts lower than in `rpca`, and grows more gently.
+    lasso, mu, size = WorkingSetLasso(W, Y.shape[1]), penalty_for(Y, lambda_s, entries=16), norm(Y)
     for iteration in count(1):
         last_L, last_S, U = L, S, multiplier / mu
         wanted = Y - S + U
@@ -129,4 +131,4 @@ def _whls_steps(
         dual = max(relative(moved, unit), relative(moved + L - last_L, unit))
         record = Iteration(objective, relative(rest - S, size), dual)
         yield record, {"H": lasso.H, "L": L, "S": S, "fit": fit, "multiplier": multiplier}
-        mu = next_penalty(mu, record, iteration)
+        mu = next_penalty(mu, record, iteration, most=1.4)

@@ -43,10 +43,7 @@ def dictionary_model(
         result = solve(weighted, W, (1 + 0.4 * caution) * magnitudes.shape[1] ** 0.5)
         speech, low_rank = weighted.restore(result.fit), weighted.restore(result.L)
         parts = {"speech": speech, "low_rank": low_rank, "codes": result.H}
-        if result.S.size:
-            parts["sparse"] = weighted.restore(result.S)
-        else:
-            parts["residual"] = magnitudes - speech - low_rank
+        parts["sparse" if result.S.size else "residual"] = magnitudes - speech - low_rank
         return Estimate(mask(weighted, speech, low_rank), parts, result.history)
 
     limit = MAX_ATTENUATION_DB[preset]
