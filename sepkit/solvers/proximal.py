@@ -20,18 +20,18 @@ def singular_value_threshold(X: np.ndarray, threshold: float) -> tuple[np.ndarra
     return (U * shrunk) @ Vt, float(shrunk.sum())
 
 
-def gram_threshold(X: np.ndarray, threshold: float) -> tuple[np.ndarray, float]:
+def gram_threshold(X: np.ndarray, threshold: float, slack: float = 0.0) -> tuple[np.ndarray, float]:
     """`singular_value_threshold` from the eigenvectors of X X' or X'X, whichever is smaller.
 
     With X X' = U sigma^2 U', Z = U (1 - threshold / sigma)+ U'X. This is several times faster.
-    Squaring halves the digits, so a small threshold gets its Gram matrix in double precision.
+    Squaring halves the digits: in single precision, Z is off by about 2e-7 |X| / threshold of |X|.
+    Where that is over 2e-5, and over the `slack` that the caller allows, the Gram matrix is double.
     """
     from scipy.linalg import eigh  # NumPy's would work in double precision whatever it is given
 
     size, tall = np.linalg.norm(X), len(X) > X.shape[1]
-    wide = (X.T if tall else X).astype(
-        np.float64 if threshold < 0.01 * size else X.dtype, copy=False
-    )
+    precision = np.float64 if 2e-7 * size > threshold * max(slack, 2e-5) else X.dtype
+    wide = (X.T if tall else X).astype(precision, copy=False)
     # Few singular values can pass a large threshold, and one driver can look for those alone.
     few = {"driver": "evr", "subset_by_value": (threshold**2, np.inf)}
     search = few if threshold > 0.15 * size else {"driver": "evd"}

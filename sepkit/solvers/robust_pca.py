@@ -55,10 +55,10 @@ def rpca(
 
 def _admm(Y: np.ndarray, lambda_l: float) -> Steps:
     S = multiplier = np.zeros_like(Y)
-    mu, size = penalty_for(Y, 1.0, entries=10), norm(Y)
+    mu, size, slack = penalty_for(Y, 1.0, entries=10), norm(Y), 0.0
     for iteration in count(1):
         U = multiplier / mu
-        L, nuclear_norm = gram_threshold(Y - S + U, lambda_l / mu)
+        L, nuclear_norm = gram_threshold(Y - S + U, lambda_l / mu, slack)
         rest = Y - L
         target = S + RELAXATION * (rest - S) + U
         last_S, S = S, soft_threshold(target, 1 / mu)
@@ -69,6 +69,7 @@ def _admm(Y: np.ndarray, lambda_l: float) -> Steps:
         record = Iteration(objective, relative(rest - S, size), dual)
         yield record, {"L": L, "S": S, "multiplier": multiplier}
         mu = next_penalty(mu, record, iteration, most=2.0)
+        slack = record.primal_residual / 10  # a step need not be much more exact than the iterate
 
 
 def penalty_for(Y: np.ndarray, lambda_s: float, entries: float) -> float:

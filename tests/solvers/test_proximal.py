@@ -34,6 +34,14 @@ def test_singular_values_shrink_and_their_vectors_stay(operator, shape, threshol
     assert nuclear_norm == pytest.approx(shrunk.sum())
 
 
+@pytest.mark.parametrize("slack", [1e-4, 1e-3])
+@pytest.mark.parametrize("threshold", [1e-4, 1e-3, 5e-3, 0.5])
+def test_gram_threshold_stays_within_its_slack(threshold, slack):
+    X = with_singular_values(np.geomspace(1, 1e-5, 30), (30, 50))
+    Z, _ = gram_threshold(X.astype(np.float32), threshold, slack)
+    assert np.linalg.norm(Z - singular_value_threshold(X, threshold)[0]) < slack * np.linalg.norm(X)
+
+
 def test_gram_threshold_resolves_a_small_threshold_in_single_precision():
     X, threshold = with_singular_values(np.geomspace(1, 1e-5, 30), (30, 50)), 1e-4
     Z, _ = gram_threshold(X.astype(np.float32), threshold)
