@@ -56,7 +56,7 @@ class Batches:
         channel = _channel(rng, has_treble(voice))
         speech = _unit_energy(voice, channel * colour(rng, rng.uniform(0, 4), rng.normal(0, 1)))
         ranges = [(-12, 9), (4, 26), (25, 45), (90, 90)]
-        snr_db = rng.uniform(*ranges[rng.choice(4, p=[0.56, 0.33, 0.06, 0.05])])
+        snr_db = rng.uniform(*ranges[rng.choice(4, p=[0.48, 0.42, 0.06, 0.04])])
         noise = self._noise(rng, step, channel) * 10 ** (-snr_db / 20)
         if rng.random() < 0.1:
             rumble = self.rumbles.draw(rng, step)
@@ -70,7 +70,7 @@ class Batches:
         # The level that the pipeline finds depends on the block's length and content.
         found = level(np.sqrt(powers[0]).T, bands.ANALYSIS) * 10 ** (rng.normal(1, 4) / 20)
         unit = max(found**2, 1e-20)
-        if rng.random() > 0.25:
+        if rng.random() > 0.3:
             return powers / unit, np.zeros((N_HINTS, N_FRAMES, bands.N_LOW_BANDS), np.float32)
 
         if rng.random() < 0.06:  # a sample of some other noise

@@ -31,9 +31,9 @@ def loss(layers: Sequence[Layer], mixture: Tensor, speech: Tensor, cross: Tensor
         total = total + 0.15 * layer.H.mean() + 0.3 * layer.P.mean()
     return total + (
         error_db(mask, mixture, speech, cross)
-        + 0.6 * loudness_error_db(mask, mixture, speech)
+        + 0.7 * loudness_error_db(mask, mixture, speech)
         + 12 * envelope_mismatch(mask, mixture, speech)
-        + 3 * disturbance(mask, mixture, speech)
+        + 4 * disturbance(mask, mixture, speech)
         + 0.6 * speech_lost_db(mask, mixture, speech)
     )
 

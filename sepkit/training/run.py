@@ -10,7 +10,7 @@ from sepkit.install import require
 from sepkit.storage import PathLike
 
 # Steps and learning rate: for the project's recordings, and for adapting to a user's.
-FULL_RUN, ADAPTING = (14_000, 1.2e-3), (2_000, 4e-4)
+FULL_RUN, ADAPTING = (18_000, 6e-4), (2_000, 4e-4)
 
 
 def train_unrolled(

@@ -34,7 +34,7 @@ class Sources:
             spectrum = _in_a_studio(rng, spectrum)
         if rng.random() < 0.2:
             spectrum = _crisp(rng, spectrum)
-        return _airy(rng, spectrum) if rng.random() < 0.12 else spectrum
+        return _airy(rng, spectrum) if rng.random() < 0.2 else spectrum
 
     def rumble(self, rng: Generator) -> np.ndarray:
         """(NOISE_FRAMES, columns)."""

@@ -2,11 +2,12 @@
 
 import numpy as np
 from numpy.random import Generator
+from scipy.linalg import solve_toeplitz
 from scipy.ndimage import uniform_filter1d
-from scipy.signal import butter, sosfilt
+from scipy.signal import butter, find_peaks, sosfilt
 
 from sepkit.enhancers.bands import ANALYSIS
-from sepkit.stft import istft, stft
+from sepkit.stft import Analysis, istft, stft
 from sepkit.training.draws import (
     RATE,
     Clips,
@@ -22,6 +23,7 @@ from sepkit.training.draws import (
 
 _HERTZ = ANALYSIS.frequencies(RATE).astype(np.float32)[:, None] + 1
 _HOP = ANALYSIS.hop(RATE)
+_BRIEF = Analysis(frame_ms=16, hop_ms=8, window="sqrt-hann")  # keeps the bursts of a whisper sharp
 
 
 def voice(rng: Generator, speech: Clips, rooms: Clips, n: int) -> np.ndarray:
@@ -36,8 +38,8 @@ def voice(rng: Generator, speech: Clips, rooms: Clips, n: int) -> np.ndarray:
         return np.clip((np.arange(n, dtype=np.float32) - at) / 1500, 0, 1)
 
     signal = talker()
-    if rng.random() < 0.13:
-        signal = [whispered, raised, sung][rng.choice(3, p=[0.4, 0.3, 0.3])](rng, signal)
+    if rng.random() < 0.16:
+        signal = [whispered, raised, sung][rng.choice(3, p=[0.54, 0.23, 0.23])](rng, signal)
     if rng.random() < 0.08:
         change = fade_in(rng.uniform(0, n))
         signal = (1 - change) * signal + change * talker() * log_uniform(rng, 0.2, 5)
@@ -47,7 +49,7 @@ def voice(rng: Generator, speech: Clips, rooms: Clips, n: int) -> np.ndarray:
         signal *= 1 - fade_in(start) + fade_in(start + length)
     if rng.random() < 0.25:
         signal *= 10 ** (wander(rng, n, 4) * 3 / 20)
-    if rng.random() < 0.2:
+    if rng.random() < 0.24:
         signal = reverberate(rng, signal, rooms, rng.uniform(-18, 15))
     if rng.random() < 0.05:  # an overdriven microphone, or a radio
         if rng.random() < 0.5:
@@ -57,15 +59,34 @@ def voice(rng: Generator, speech: Clips, rooms: Clips, n: int) -> np.ndarray:
 
 
 def whispered(rng: Generator, speech: np.ndarray) -> np.ndarray:
-    """The same formants, sharper and driven by breath, with the vowels no louder than the rest."""
-    formants = _formants(speech)
-    formants *= 1 / (1 + (log_uniform(rng, 150, 1300) / _HERTZ) ** rng.uniform(1.5, 4))
-    # Divided by its own trend, the envelope keeps only its peaks.
-    peaks = formants / (uniform_filter1d(formants, 41, axis=0) + 1e-6 * formants.max() + 1e-12)
-    formants *= np.abs(peaks) ** rng.uniform(0, 1.5)
-    energy = (formants**2).sum(axis=0)
-    formants *= (energy / (energy.mean() + 1e-12) + 0.03) ** -rng.uniform(0, 0.25)
-    return _speak(formants, white(rng, len(speech)))
+    """Breath through the same narrow formants, with little bass, and vowels as soft as the rest."""
+    power = np.abs(stft(speech.astype(float), RATE, _BRIEF)) ** 2
+    usual = np.abs(uniform_filter1d(power.mean(axis=1), 11))[:, None] + 1e-9 * power.mean() + 1e-20
+    shapes, gains = _all_pole(power / usual, int(rng.integers(36, 64)))
+    formants = shapes ** rng.uniform(0.8, 1.5) * np.sqrt(gains * usual)
+    formants *= (usual / usual.max() + 3e-5) ** -rng.uniform(0, 0.4)  # breath has a flat spectrum
+    hertz = _BRIEF.frequencies(RATE)[:, None] + 1
+    formants /= 1 + (log_uniform(rng, 150, 1300) / hertz) ** rng.uniform(1.5, 4)
+    # Each frame keeps the loudness that it had, compressed.
+    energy = power.sum(axis=0) / (power.sum(axis=0).mean() + 1e-20)
+    wanted = energy * (energy + 0.02) ** -rng.uniform(0, 0.5)
+    formants *= (wanted / ((formants**2).sum(axis=0) + 1e-20)) ** rng.uniform(0.35, 0.5)
+    formants = formants.astype(np.float32)
+    breath = _speak(formants, white(rng, len(speech)), _BRIEF)
+    return breath + rng.uniform(0.1, 0.65) * _plosives(rng, formants, len(speech))
+
+
+def _plosives(rng: Generator, formants: np.ndarray, n: int) -> np.ndarray:
+    """Clicks where a whisper starts abruptly. A "k" or a "t" is often its loudest sound."""
+    sizes = np.linalg.norm(formants, axis=0) + 1e-12
+    level = np.log(sizes + 0.05 * sizes.mean())
+    source, hop = np.zeros(n, np.float32), _BRIEF.hop(RATE)
+    for frame in find_peaks(level[3:] - level[:-3], height=0.8, distance=12)[0]:
+        click = source[frame * hop + rng.integers(2 * hop) :][: 6 * hop]
+        decay = np.exp(-np.arange(len(click)) / (log_uniform(rng, 0.001, 0.01) * RATE))
+        click += white(rng, len(click)) * decay * np.exp(0.7 * rng.normal())
+    shapes = np.roll(formants / sizes, -2, axis=1)  # of the sound that follows
+    return _speak(shapes ** rng.uniform(0.4, 1), source, _BRIEF)
 
 
 def raised(rng: Generator, speech: np.ndarray) -> np.ndarray:
@@ -116,6 +137,15 @@ def _formants(speech: np.ndarray) -> np.ndarray:
     return smooth
 
 
-def _speak(formants: np.ndarray, source: np.ndarray) -> np.ndarray:
-    signal = istft(stft(source, RATE, ANALYSIS) * formants, RATE, ANALYSIS, len(source))
+def _all_pole(power: np.ndarray, order: int) -> tuple[np.ndarray, np.ndarray]:
+    """Linear prediction of each frame of (bins, frames): the magnitudes 1 / |A|, and the gains."""
+    correlations = np.fft.irfft(power.T)[:, : order + 1]
+    correlations[:, 0] += 1e-4 * correlations[:, 0] + 1e-12
+    filters = np.array([solve_toeplitz(r, np.eye(1, order + 1)[0]) for r in correlations])
+    responses = np.fft.rfft(filters / filters[:, :1], 2 * len(power) - 2)
+    return 1 / np.abs(responses).T, 1 / filters[:, 0]
+
+
+def _speak(formants: np.ndarray, source: np.ndarray, analysis: Analysis = ANALYSIS) -> np.ndarray:
+    signal = istft(stft(source, RATE, analysis) * formants, RATE, analysis, len(source))
     return signal / (signal.std() + 1e-6)

@@ -68,6 +68,13 @@ def test_a_whisper_has_no_pitch_and_a_song_has_one():
     assert periodicity(voices.sung(rng, speech)) > 0.75
 
 
+def test_a_whisper_clicks_where_it_starts_abruptly():
+    formants = np.zeros((385, 126), np.float32)  # a second, in frames 8 ms apart
+    formants[:, 50:90] = 1
+    energy = voices._plosives(np.random.default_rng(0), formants, RATE) ** 2
+    assert energy[int(0.37 * RATE) : int(0.43 * RATE)].sum() > 0.99 * energy.sum() > 0
+
+
 def test_rumble_lies_below_the_voice():
     for seed in range(5):
         power = np.abs(np.fft.rfft(noises.rumble(np.random.default_rng(seed), RATE))) ** 2

@@ -15,7 +15,6 @@ from sepkit.solvers.unrolled import count_layers
 from sepkit.solvers.unrolled import unrolled as run_layers
 
 _SAMPLE_FRAMES = 1500  # every frame of a block is compared with every frame of the noise sample
-_FRICATIVE_BANDS, _AIR_BANDS = slice(120, 144), slice(156, None)  # 4 to 8 kHz, and above 16 kHz
 
 
 def unrolled(
@@ -53,8 +52,7 @@ def unrolled(
         for number, layer in enumerate(history, 1):
             named = {"codes": layer.H, "patch_codes": layer.P, "noise": layer.L, "mask": layer.M}
             parts |= {f"{name}_{number}": part.T for name, part in named.items()}
-        mask = _with_air(history[-1].M, Y)
-        gain = bands.spread_over_bins(mask**mask_power).T[: len(magnitudes)]
+        gain = bands.spread_over_bins(history[-1].M ** mask_power).T[: len(magnitudes)]
         return Estimate(gain, parts, history)
 
     return MagnitudeModel(
@@ -67,15 +65,6 @@ def unrolled(
         max_attenuation_db=45.0,
         in_order=False,
     )
-
-
-def _with_air(M: np.ndarray, Y: np.ndarray) -> np.ndarray:
-    """Few training voices pass 16 kHz, so up there keep at least as much as of the fricatives."""
-    energy = Y[:, _FRICATIVE_BANDS].astype(np.float64) ** (2 / bands.COMPRESSION)
-    kept = np.average(M[:, _FRICATIVE_BANDS], axis=1, weights=energy, keepdims=True)
-    M = M.copy()
-    M[:, _AIR_BANDS] = np.maximum(M[:, _AIR_BANDS], kept)
-    return M
 
 
 def _level_matcher(noise: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
