@@ -105,6 +105,7 @@ def test_filters_from_products_equal_those_from_eigenvectors(order, mu):
     rng = np.random.default_rng(0)
     # From no speech to speech 60 dB above the noise, whose own spectrum spans 40 dB.
     noise = 10 ** rng.uniform(-4, 0, (40, 129))
+    noise[10:20] = noise[9]  # as while it is not being tracked
     speech = noise * rng.random((40, 129)) ** 8 * np.geomspace(1e-2, 1e7, 40)[:, None]
     spectra = noise * rng.uniform(0.3, 1.7, noise.shape) + speech, noise
     mixture, noise = (np.fft.irfft(spectrum)[:, :order] for spectrum in spectra)

@@ -47,7 +47,8 @@ def klt(
 
     def filter_signal(signal: np.ndarray) -> np.ndarray:
         frames = frame(signal.astype(np.float64), length, length // 2)
-        mixture = _autocorrelations(frames, order, n_tapers)
+        groups = np.array_split(frames, 1 + len(frames) // (2 * _FRAMES_AT_ONCE))
+        mixture = np.concatenate([_autocorrelations(x, order, n_tapers) for x in groups])
         sounding = np.ptp(frames, axis=1) > _SILENT_RANGE
         cleaned = np.zeros(frames.shape)
         if sounding.any():

@@ -25,7 +25,8 @@ def filters_by_products(
     C, inverse_C = _factor(Ry + Rn)
     T = (inverse_C @ (Ry - Rn) @ _transposed(inverse_C)).astype(np.float32)
     Rs = C @ ((T + T @ _sign(T)) / 2) @ _transposed(C)
-    white = _factor(Rn)[1]
+    is_new = np.append(True, (Rn[1:] != Rn[:-1]).any(axis=(1, 2, 3)))  # it holds during speech
+    white = _factor(Rn[is_new])[1][np.cumsum(is_new) - 1]
     snr = np.vecdot(white @ Rs, white).mean(axis=(1, 2))  # the mean eigenvalue of inverse(Rn) Rs
     white = _factor(Rs + mu_for(snr)[:, None, None, None] * Rn)[1]
     return Rs @ _transposed(white) @ white
