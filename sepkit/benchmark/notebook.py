@@ -62,7 +62,8 @@ def execute_notebook(given: Mapping[str, Any], output: str) -> None:
             stderr_file=sys.stderr,
             start_timeout=300,
             kernel_manager_class=OwnPython,
-            extra_arguments=["--log-level=CRITICAL"],  # it logs its own shutdown as an error
+            extra_arguments=["--log-level=CRITICAL"],
+            shutdown_kernel="immediate",  # all is saved, and a graceful end can print a false error
         )
     except papermill.PapermillExecutionError as error:
         kind = "" if error.ename == "ValueError" else f"{error.ename}: "

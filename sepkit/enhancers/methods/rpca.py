@@ -22,7 +22,7 @@ def rpca(
     setting: Setting,
     *,
     preset: options.Preset = "default",
-    lambda_l: Annotated[float, Option("the cost of noise; more removes less", 0.01, 100)] = 0.5,
+    lambda_l: Annotated[float, Option("the cost of noise; more removes less", 0.01, 100)] = 0.52,
     weighting: options.Weighting = True,
     noise_scale: options.NoiseScale = 1.0,
     mask_power: options.MaskPower = 1.5,
