@@ -21,11 +21,11 @@ def filters_by_eigenvectors(
     The method runs its twin, in `solvers/fast/subspace.py`.
     """
     whiten = np.linalg.inv(np.linalg.cholesky(Rn))
-    eigenvalues, U = np.linalg.eigh(whiten @ Ry @ whiten.swapaxes(2, 3))
-    V = whiten.swapaxes(2, 3) @ U
+    eigenvalues, U = np.linalg.eigh(whiten @ Ry @ whiten.mT)
+    V = whiten.mT @ U
     snr = np.maximum(eigenvalues - 1, 0)
     gains = snr / (snr + mu_for(snr.mean(axis=(1, 2)))[:, None, None])
-    return Rn @ (V * gains[:, :, None]) @ V.swapaxes(2, 3)
+    return Rn @ (V * gains[:, :, None]) @ V.mT
 
 
 def subspace_filters(

@@ -23,13 +23,13 @@ def filters_by_products(
 ) -> np.ndarray:
     """As `filters_by_eigenvectors`, to within about 0.002 in any gain."""
     C, inverse_C = _factor(Ry + Rn)
-    T = (inverse_C @ (Ry - Rn) @ _transposed(inverse_C)).astype(np.float32)
-    Rs = C @ ((T + T @ _sign(T)) / 2) @ _transposed(C)
+    T = (inverse_C @ (Ry - Rn) @ inverse_C.mT).astype(np.float32)
+    Rs = C @ ((T + T @ _sign(T)) / 2) @ C.mT
     is_new = np.append(True, (Rn[1:] != Rn[:-1]).any(axis=(1, 2, 3)))  # it holds during speech
     white = _factor(Rn[is_new])[1][np.cumsum(is_new) - 1]
     snr = np.vecdot(white @ Rs, white).mean(axis=(1, 2))  # the mean eigenvalue of inverse(Rn) Rs
     white = _factor(Rs + mu_for(snr)[:, None, None, None] * Rn)[1]
-    return Rs @ _transposed(white) @ white
+    return Rs @ white.mT @ white
 
 
 def _sign(T: np.ndarray) -> np.ndarray:
@@ -50,7 +50,3 @@ def _factor(R: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     for matrix in inverses.reshape(-1, *R.shape[-2:]):
         dtrtri(matrix.T, overwrite_c=True)
     return C, inverses
-
-
-def _transposed(X: np.ndarray) -> np.ndarray:
-    return X.swapaxes(-1, -2)
