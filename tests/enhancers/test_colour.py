@@ -22,12 +22,18 @@ def mixtures(channel, step=3):
         yield speech, speech + noise * speech.std() / noise.std() * 10 ** (-15 / 20)
 
 
-@pytest.mark.parametrize(
-    ("method", "least_db"), [("whle", 14), ("whls", 14), ("sparse-coding", 14), ("nmf", 12)]
-)
-def test_telephone_speech_at_15_db_is_not_taken_for_noise(method, least_db):
+@pytest.mark.parametrize("method", ["whle", "whls", "sparse-coding", "nmf"])
+def test_telephone_speech_at_15_db_is_not_taken_for_noise(method):
     scores = [si_sdr(s, sepkit.enhance(noisy, RATE, method)) for s, noisy in mixtures(HANDSET)]
-    assert np.mean(scores) > least_db
+    assert np.mean(scores) > 14
+
+
+@pytest.mark.parametrize("method", ["sparse-coding", "nmf"])
+def test_a_loud_sh_through_a_handset_is_not_learned_as_noise(method):
+    clips = dict(zip(demo.speech_names(), mixtures(HANDSET, step=1), strict=True))
+    for name in ("russian_woman_3", "russian_woman_4", "russian_woman_7", "italian_man_2"):
+        speech, noisy = clips[name]
+        assert si_sdr(speech, sepkit.enhance(noisy, RATE, method)) > 13
 
 
 @pytest.mark.parametrize("method", ["whle", "whls", "sparse-coding", "nmf"])

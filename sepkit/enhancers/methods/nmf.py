@@ -80,7 +80,8 @@ def nmf(
         speech = from_blocks(fit.atoms[:, :n_speech] @ codes[:n_speech], n_frames)
         noise = from_blocks(fit.atoms[:, n_speech:] @ codes[n_speech:], n_frames)
         width = _SMOOTHING_MS / analysis.hop_ms
-        gain = ratio_mask(moving_average(speech, width), moving_average(noise, width), mask_power)
+        removed = (1 - 0.3 * caution) * moving_average(noise, width)
+        gain = ratio_mask(moving_average(speech, width), removed, mask_power)
         parts = {"speech": speech, "noise": noise, "speech_codes": codes[:n_speech]}
         parts |= {"noise_codes": codes[n_speech:], "pauses": pauses[None].astype(np.float32)}
         return Estimate(gain, parts, fit.history)

@@ -8,15 +8,21 @@ channels do, so nothing is done until the bass is clearly missing.
 
 import numpy as np
 
-from sepkit.enhancers.methods.shared.pauses import CLEARLY_VOICED, voicing
+from sepkit.enhancers.methods.shared.pauses import (
+    CLEARLY_VOICED,
+    MOST_SIBILANTS,
+    sibilants,
+    voicing,
+)
 from sepkit.stft import Analysis
 
 # Bands wide enough to hold a harmonic of most voices.
 _EDGES_HZ = np.array([60, 200, 320, 500, 800, 1300, 2000, 3000, 3600])
 _BASS, _MIDDLE = slice(2), slice(2, 6)
 # Each is a ramp from 0 to 1 between two values in dB, chosen on the development split.
-_MISSING_BASS, _AUDIBLE_VOICE = (2, 6), (3, 8)
+_MISSING_BASS, _AUDIBLE_VOICE = (0, 4), (3, 8)
 _OVER_FLOOR, _OVER_BURSTS = (8, 14), (5, 8)
+_NO_VOICE = 0.13  # a consonant between two vowels has a higher score of voicing
 
 
 def colour_atoms(
@@ -53,7 +59,10 @@ def colour_atoms(
     curve = np.interp(np.arange(len(magnitudes)), centres, np.clip(decibels, -20, 10))
     gains = np.resize(10 ** (strength * curve / 20), len(atoms)).astype(atoms.dtype)
     energy = power.sum(axis=0)  # bursts of noise leave the floor low, but fill unvoiced frames
-    unvoiced = energy[scores <= np.quantile(scores, 0.35)].mean()
+    no_voice = scores <= np.clip(_NO_VOICE, scores.min(), np.quantile(scores, 0.35))
+    hissing = sibilants(magnitudes, analysis)
+    bursts = energy * ~hissing if hissing.mean() < MOST_SIBILANTS else energy
+    unvoiced = bursts[no_voice].mean() + 1e-12
     lead = 10 * np.log10(np.average(energy, weights=voiced) / unvoiced)
     return atoms * gains[:, None], strength * _ramp(snr, _OVER_FLOOR) * _ramp(lead, _OVER_BURSTS)
 

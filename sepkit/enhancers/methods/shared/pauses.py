@@ -18,6 +18,7 @@ CLEARLY_VOICED = 0.15  # noise scores about 0.1, and clean vowels 0.3 to 0.6
 _CLEARLY_UNVOICED = 0.07
 _QUIETEST_SHARE = 0.03
 _HISS_ABOVE_HZ = 2500
+MOST_SIBILANTS = 0.12  # of the frames
 
 
 def voicing(magnitudes: np.ndarray, analysis: Analysis) -> np.ndarray:
@@ -34,13 +35,17 @@ def sibilants(magnitudes: np.ndarray, analysis: Analysis) -> np.ndarray:
     """Mark bursts of hiss, as in "s" and "sh": speech that has no voice, and must not be learned.
 
     They stand out, are nearly all treble (unlike a click), and are broad (unlike a bird's note).
+    A "sh" is duller than an "s", and so are the edges of both. Those count too, unless they are too
+    many for a voice or the other frames are bright as well, as in crunching or birdsong.
     """
     treble = magnitudes[round(_HISS_ABOVE_HZ / analysis.bin_hz) :]
     energy = np.square(treble).sum(axis=0)
     stands_out = energy > 10 * np.quantile(energy, 0.25)
-    is_treble = energy > 0.92 * np.square(magnitudes).sum(axis=0)
     is_broad = treble.sum(axis=0) ** 2 > 0.2 * len(treble) * energy
-    return stands_out & is_treble & is_broad
+    hiss, total = energy * (stands_out & is_broad), np.square(magnitudes).sum(axis=0)
+    likely = moving_average((hiss > 0.8 * total).astype(float), 3) > 0
+    treble_elsewhere = energy[~likely].sum() > 0.15 * total[~likely].sum()
+    return hiss > 0.92 * total if treble_elsewhere or likely.mean() > MOST_SIBILANTS else likely
 
 
 def find_pauses(
