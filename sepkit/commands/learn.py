@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 _COUNT = click.IntRange(min=1)
-_FOR_UNROLLED = {"noise", "steps", "start"}
+_FOR_UNROLLED = {"noise", "steps", "start", "batches", "recogniser"}
 
 
 @click.command(name="learn", short_help="Learn a dictionary, or train the unrolled model.")
@@ -48,6 +48,8 @@ _FOR_UNROLLED = {"noise", "steps", "start"}
 @click.option("--noise", multiple=True, type=_EXISTING, help="unrolled: noise to train with.")
 @click.option("--steps", type=_COUNT, help="unrolled: training steps.")
 @click.option("--start", type=_EXISTING, help="unrolled: the weights to begin at.")
+@click.option("--batches", type=_COUNT, help="unrolled: batches in a step.  [default: 1]")
+@click.option("--recogniser", metavar="MODEL", help="unrolled: a Whisper model to train against.")
 @click.option("--seed", type=click.IntRange(min=0), help="[default: 0]")
 @click.option("--shipped", metavar="NAME", help="Repeat the recipe of a shipped dictionary.")
 @click.option("--overwrite", is_flag=True, help="Replace the output if it exists.")
@@ -110,7 +112,7 @@ def _audio_files(paths: Sequence[Path]) -> list[Path]:
     return list(files.values())
 
 
-def _read(files: Sequence[Path], sample_rate: int, quiet: bool) -> Iterator["np.ndarray"]:
+def _read(files: Sequence[Path], sample_rate: int, quiet: bool) -> Iterator[np.ndarray]:
     """Each file as (samples, channels): mixing down could cancel the sound."""
     from tqdm import tqdm
 
@@ -122,7 +124,7 @@ def _read(files: Sequence[Path], sample_rate: int, quiet: bool) -> Iterator["np.
         yield resample(as_samples(audio, str(file)), file_rate, sample_rate)
 
 
-def _learn(files: Sequence[Path], given: dict[str, Any], quiet: bool) -> "Dictionary":
+def _learn(files: Sequence[Path], given: dict[str, Any], quiet: bool) -> Dictionary:
     from sepkit.dictionaries.learn import DEFAULT_ANALYSIS, learn_dictionary
     from sepkit.stft import Analysis
 
@@ -135,7 +137,7 @@ def _learn(files: Sequence[Path], given: dict[str, Any], quiet: bool) -> "Dictio
     return learn_dictionary(recordings, rate, analysis=analysis, progress=not quiet, **options)
 
 
-def _repeat_recipe(name: str, quiet: bool) -> "Dictionary":
+def _repeat_recipe(name: str, quiet: bool) -> Dictionary:
     from sepkit.dictionaries.learn import learn_dictionary
     from sepkit.dictionaries.shipped import RECIPES
 
@@ -170,5 +172,7 @@ def _train_unrolled(
         seed=given.get("seed", 0),
         progress=not quiet,
         start=given.get("start"),
+        batches=given.get("batches", 1),
+        recogniser=given.get("recogniser"),
     )
     click.echo(f"Wrote {output}")

@@ -10,7 +10,6 @@ from sepkit.enhancers import bands
 from sepkit.enhancers.pipeline import level
 from sepkit.solvers.unrolled import N_HINTS
 from sepkit.training.draws import log_uniform
-from sepkit.training.recordings import Recordings
 from sepkit.training.sources import N_FRAMES, NOISE_FRAMES, Sources, has_treble
 from sepkit.training.spectra import HERTZ, band_products, colour, high_pass, low_pass
 
@@ -31,25 +30,26 @@ class Pool:
 
 
 class Batches:
-    """`batches[step]` is (powers, hints).
+    """`batches[step]` is (spectra, powers, hints).
 
-    The powers, (3, batch, frames, bands), are the band sums of |Y|^2, |S|^2 and Re(Y S*), which
-    give the exact error of any mask on the bands, phase included. The hints, (2, batch, frames,
-    low bands), are zero for a mixture without a noise sample.
+    The spectra, (2, batch, frames, columns), are the mixture Y and the speech S. The powers,
+    (3, batch, frames, bands), are the band sums of |Y|^2, |S|^2 and Re(Y S*). The hints, (2, batch,
+    frames, low bands), are zero for a mixture without a noise sample.
     """
 
-    def __init__(self, recordings: Recordings, seed: int) -> None:
-        sources, self.seed = Sources(recordings), seed
-        self.voices = Pool(sources.voice, 3, seed, 1)
-        self.noises = Pool(sources.noise, 1.2, seed, 2)
-        self.rumbles = Pool(sources.rumble, 0.1, seed, 3)
+    def __init__(self, sources: Sources, seed: int, stream: int = 0, n_streams: int = 1) -> None:
+        self.seed = (seed, stream)
+        pace = n_streams**-0.5  # many streams have variety enough, and can reuse their sounds more
+        self.voices = Pool(sources.voice, 3 * pace, *self.seed, 1)
+        self.noises = Pool(sources.noise, 1.2 * pace, *self.seed, 2)
+        self.rumbles = Pool(sources.rumble, 0.1 * pace, *self.seed, 3)
 
-    def __getitem__(self, step: int) -> tuple[np.ndarray, np.ndarray]:
-        rng = np.random.default_rng([self.seed, 0, step])
-        powers, hints = zip(*(self._mixture(rng, step) for _ in range(BATCH_SIZE)), strict=True)
-        return np.stack(powers, axis=1), np.stack(hints, axis=1)
+    def __getitem__(self, step: int) -> tuple[np.ndarray, ...]:
+        rng = np.random.default_rng([*self.seed, 0, step])
+        mixtures = [self._mixture(rng, step) for _ in range(BATCH_SIZE)]
+        return tuple(np.stack(part, axis=1) for part in zip(*mixtures, strict=True))
 
-    def _mixture(self, rng: Generator, step: int) -> tuple[np.ndarray, np.ndarray]:
+    def _mixture(self, rng: Generator, step: int) -> tuple[np.ndarray, ...]:
         # Nothing about the voice may depend on the SNR, or the model learns to tell clean
         # examples by that sign, and passes any noise that shares it.
         voice = self.voices.draw(rng, step)
@@ -70,15 +70,16 @@ class Batches:
         # The level that the pipeline finds depends on the block's length and content.
         found = level(np.sqrt(powers[0]).T, bands.ANALYSIS) * 10 ** (rng.normal(1, 4) / 20)
         unit = max(found**2, 1e-20)
+        scaled = np.stack([mixture, speech]) * unit**-0.5, powers / unit
         if rng.random() > 0.3:
-            return powers / unit, np.zeros((N_HINTS, N_FRAMES, bands.N_LOW_BANDS), np.float32)
+            return *scaled, np.zeros((N_HINTS, N_FRAMES, bands.N_LOW_BANDS), np.float32)
 
         if rng.random() < 0.06:  # a sample of some other noise
             noise = self._noise(rng, step, channel) * 10 ** (-snr_db / 20)
         sample = noise[-round(min(log_uniform(rng, 15, 600), NOISE_FRAMES - N_FRAMES)) :]
         sample = sample * 10 ** (rng.normal(0, rng.choice([1, 12], p=[0.85, 0.15])) / 20)
         seen = (bands.compress(p / unit) for p in (powers[0], band_products(sample, sample)))
-        return powers / unit, np.stack(bands.hints(*seen))
+        return *scaled, np.stack(bands.hints(*seen))
 
     def _noise(self, rng: Generator, step: int, channel: np.ndarray) -> np.ndarray:
         """One to three noises, each with its own colour."""

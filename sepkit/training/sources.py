@@ -61,7 +61,7 @@ class Sources:
             signal = reverberate(rng, signal, self.rooms, rng.uniform(-8, 12))
         spectrum = short_spectrum(signal, 1j) * colour(rng, 0, rng.uniform(*slopes))
         if rng.random() < 0.15:  # a colour that changes, slowly like a car or fast like a mouth
-            change = wander(rng, NOISE_FRAMES, rng.choice([10, 80]))
+            change = wander(rng, NOISE_FRAMES, int(rng.choice([10, 80])))
             spectrum *= np.exp(np.outer(change, np.log(colour(rng, 4, 0))))
         if rng.random() < 0.22:
             spectrum *= _interruptions(rng)[:, None]

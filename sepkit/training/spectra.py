@@ -13,6 +13,7 @@ from sepkit.training.draws import RATE
 
 N_LOW_BINS = bands.FIRST_BINS[bands.N_LOW_BANDS]
 _FIRST_BINS = np.append(np.arange(N_LOW_BINS), bands.FIRST_BINS[bands.N_LOW_BANDS :])
+BAND_OF_COLUMN = bands.spread_over_bins(np.arange(bands.N_BANDS))[_FIRST_BINS]
 HERTZ = (_FIRST_BINS * bands.ANALYSIS.bin_hz + 1).astype(np.float32)
 _OCTAVES = np.log2((HERTZ + 100) / 1000)
 
@@ -25,10 +26,10 @@ def short_spectrum(signal: np.ndarray, treble_phase: complex) -> np.ndarray:
 
 
 def band_products(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """The sum of Re(a b*) over each band, (frames, bands)."""
+    """The sum of Re(a b*) over each band, (..., bands)."""
     products = (a * b.conj()).real
-    sums = bands.sum_in_bands(products[:, :N_LOW_BINS])
-    sums[:, bands.N_LOW_BANDS :] = products[:, N_LOW_BINS:]
+    sums = bands.sum_in_bands(products[..., :N_LOW_BINS])
+    sums[..., bands.N_LOW_BANDS :] = products[..., N_LOW_BINS:]
     return sums
 
 
@@ -44,7 +45,7 @@ def low_pass(hertz: float) -> np.ndarray:
     return np.clip((float(hertz) - HERTZ) / (0.06 * float(hertz)), 0, 1) ** 2
 
 
-def high_pass(hertz: float, order: int) -> np.ndarray:
+def high_pass(hertz: float, order: int | np.integer) -> np.ndarray:
     """A Butterworth filter, down to the -80 dB at which a window's leakage takes over."""
     ratio = np.minimum(float(hertz) / HERTZ, 1e4 ** (1 / int(order)))
     return 1 / np.sqrt(1 + ratio ** (2 * int(order)))

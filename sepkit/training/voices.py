@@ -46,7 +46,7 @@ def voice(rng: Generator, speech: Clips, rooms: Clips, n: int) -> np.ndarray:
     if rng.random() < 0.35:
         length = log_uniform(rng, 0.05, 0.6) * n
         start = rng.choice([-1500, n - length, rng.uniform(0, n - length)], p=[0.5, 0.2, 0.3])
-        signal *= 1 - fade_in(start) + fade_in(start + length)
+        signal *= 1 - fade_in(float(start)) + fade_in(start + length)
     if rng.random() < 0.25:
         signal *= 10 ** (wander(rng, n, 4) * 3 / 20)
     if rng.random() < 0.24:

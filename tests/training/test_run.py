@@ -11,11 +11,14 @@ from sepkit.enhancers.weights import Weights, shipped_weights
 from sepkit.solvers.unrolled import unrolled
 from sepkit.training import batches, train_unrolled
 from sepkit.training.draws import RATE
+from sepkit.training.initial import initial_weights
 from sepkit.training.recordings import Recordings
+from sepkit.training.sources import Sources
 
 torch = pytest.importorskip("torch")
 fit = pytest.importorskip("sepkit.training.fit")
-loss = pytest.importorskip("sepkit.training.loss")
+objective = pytest.importorskip("sepkit.training.objective")
+feed = pytest.importorskip("sepkit.training.feed").feed
 pytestmark = pytest.mark.slow
 
 
@@ -33,40 +36,54 @@ def test_pytorch_and_numpy_run_the_same_model():
     arrays = shipped_weights().arrays
     *_, expected = unrolled(np, Y, arrays)
     tensors = {name: torch.tensor(array) for name, array in arrays.items()}
-    *_, found = unrolled(fit._Torch(), torch.tensor(Y), tensors)
+    *_, found = unrolled(objective.TorchArrays(), torch.tensor(Y), tensors)
     np.testing.assert_allclose(found.M, expected.M, atol=1e-3)
 
 
 @pytest.mark.parametrize("limits", [(0.0, np.inf), (0.0, 2.0)])
 def test_the_fast_clip_has_the_gradient_of_clip(limits):
     x = torch.linspace(-3, 3, 50, requires_grad=True)
-    (fast,) = torch.autograd.grad(fit._Torch.clip(x, *limits).square().sum(), x)
+    (fast,) = torch.autograd.grad(objective.TorchArrays.clip(x, *limits).square().sum(), x)
     (plain,) = torch.autograd.grad(torch.clip(x, *limits).square().sum(), x)
     assert torch.equal(fast, plain)
 
 
-def test_band_powers_give_the_complex_error():
-    rng = np.random.default_rng(0)
-    Y, S = rng.normal(size=(2, 1, 5, bands.N_BINS, 2)) @ [1, 1j]
-    mask = rng.random((1, 5, bands.N_BANDS))
-    powers = [bands.sum_in_bands((a * b.conj()).real) for a, b in ((Y, Y), (S, S), (Y, S))]
-    error = np.sum(np.abs(bands.spread_over_bins(mask) * Y - S) ** 2) / np.sum(np.abs(Y) ** 2)
-    found = loss.error_db(torch.tensor(mask), *map(torch.tensor, powers))
-    assert found.item() == pytest.approx(10 * np.log10(error), abs=2e-3)
+@pytest.fixture
+def sources():
+    return Sources(Recordings([demo.speech("italian_man_1", RATE)], [demo.noise("train", RATE)]))
 
 
-def test_training_from_random_weights_lowers_the_loss(files, tmp_path):
-    recordings = Recordings([demo.speech("italian_man_1", RATE)], [demo.noise("train", RATE)])
-    powers, hints = batches.Batches(recordings, 0)[0]
-    start = fit.initial_weights(0, n_atoms=16, n_patch_atoms=8)
+def test_training_from_random_weights_lowers_the_error(files, sources, tmp_path):
+    batch = _, powers, hints = batches.Batches(sources, 0)[0]
+    start = initial_weights(0, n_atoms=16, n_patch_atoms=8)
     settings = {"learning_rate": 0.05, "checkpoint": tmp_path / "state", "identity": ""}
-    trained = fit.fit(start, [(powers, hints)] * 40, steps=40, **settings)
+    trained = fit.fit(start, [[batch] * 40], steps=40, **settings)
 
-    def error(arrays):
+    def error_db(arrays):
         *_, last = unrolled(np, bands.compress(powers[0]), arrays, list(hints))
-        return loss.error_db(torch.tensor(last.M), *torch.tensor(powers)).item()
+        mixture, speech, cross = powers
+        errors = (last.M**2 * mixture - 2 * last.M * cross + speech).sum(axis=(1, 2))
+        return 10 * np.log10(errors / mixture.sum(axis=(1, 2))).mean()
 
-    assert error(trained) < error(start) - 1
+    assert error_db(trained) < error_db(start) - 1
+
+
+def test_a_step_gets_its_own_batch_from_every_stream(files, sources):
+    streams = [batches.Batches(sources, 0, stream, 2) for stream in range(2)]
+    for step, found in zip((3, 4), feed(streams, range(3, 5), "cpu"), strict=True):
+        for part, *halves in zip(found, *(stream[step] for stream in streams), strict=True):
+            np.testing.assert_array_equal(part, np.concatenate(halves, axis=1))
+
+
+def test_a_recogniser_changes_what_is_learned_and_a_wrong_name_is_refused(files, tmp_path):
+    pytest.importorskip("transformers")
+    plain, taught = (
+        train_unrolled(tmp_path / "w.npz", steps=1, recogniser=name, **files)
+        for name in (None, "openai/whisper-tiny")
+    )
+    assert not np.array_equal(plain.arrays["4.mask_bias"], taught.arrays["4.mask_bias"])
+    with pytest.raises(ValueError, match="name a Whisper model"):
+        train_unrolled(tmp_path / "w.npz", steps=1, recogniser=str(tmp_path), **files)
 
 
 def test_own_recordings_start_from_the_shipped_weights(files, tmp_path):
@@ -104,7 +121,7 @@ def test_without_recordings_it_starts_from_random_weights(files, tmp_path, monke
         monkeypatch.setattr(f"sepkit.corpora.training_{kind}", lambda k=kind: [(files[k][0], "")])
     monkeypatch.setattr("sepkit.corpora.wider_training", lambda kind: [])
     weights = train_unrolled(tmp_path / "new.npz", steps=4, seed=3)
-    start = fit.initial_weights(3)
+    start = initial_weights(3)
     assert 0 < max(np.abs(weights.arrays[name] - start[name]).max() for name in start) < 0.01
     assert not list(tmp_path.glob("*.checkpoint"))
 
