@@ -3,14 +3,16 @@
     python tools/publish_runs.py field [--check] [--only rnnoise,whle] [--workers 2]
 
 The rows of each run are in benchmarks/runs/. Every method there is first tried on a few mixtures,
-and keeps its rows only if it gives the same scores. Then the run's page in benchmarks/results/ and
-the tables that quote it are written again. The same command finishes an interrupted one.
+and keeps its rows only if it gives the same scores. All of them are then timed side by side, and
+the run's page in benchmarks/results/ and the tables that quote it are written again. The same
+command finishes an interrupted one.
 """
 
 import gzip
 import json
 import re
 import shutil
+import tempfile
 import warnings
 from pathlib import Path
 
@@ -93,7 +95,7 @@ def main(name, check, only, per_cell, workers, work):
         runs = [benchmark.merge([run(parameters | {"methods": label}), *runs])]
         runs = [store(with_only(runs[0], labels), name, parameters["methods"])]
     if runs:
-        store(runs[0], name, parameters["methods"])
+        store(retimed(runs[0], parameters), name, parameters["methods"])
         shutil.rmtree(PAGES / name, ignore_errors=True)  # all of it is generated, and git has it
         print(f"Wrote {publication.publish(ROWS / name, PAGES / name)}")
         write_headlines()
@@ -104,6 +106,18 @@ def run(parameters):
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", ".* earlier rows were moved")
         return benchmark.run(**parameters)
+
+
+def retimed(results, parameters):
+    """With times from a fresh run of one mixture a cell, as the rows may be from many machines."""
+    with tempfile.TemporaryDirectory() as output:
+        quick = {"per_cell": 1, "metrics": "si_sdr", "workers": 1, "output": output}
+        timed = run(parameters | quick | {"methods": results.methods}).rows
+    keys = ["mixture", "method"]
+    rows = results.rows.drop(columns="cpu_seconds").merge(
+        timed[[*keys, "cpu_seconds"]], "left", keys
+    )
+    return Results(rows[results.rows.columns], results.record, results.folder)
 
 
 def with_only(results, labels):

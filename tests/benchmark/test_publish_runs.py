@@ -23,7 +23,7 @@ def test_only_a_changed_method_is_computed_and_the_readme_follows(pairs, sound, 
     write_outputs("fixed", 0.03, sound)
     for page in ("README.md", "docs/benchmark.md"):
         write_file(page, "a\n<!-- published runs -->\n<!-- end of published runs -->\nb\n")
-    choice = {"corpus": "pairs", "metrics": "si_sdr", "methods": "fixed,learned"}
+    choice = {"corpus": "pairs", "metrics": "si_sdr", "methods": "fixed,wiener,learned"}
     tool["RUNS"]["field"] = choice, {"per_cell": 1}
     tool |= {"ROOT": tmp_path, "ROWS": tmp_path / "runs", "PAGES": tmp_path / "pages"}
     tool |= {"HEADLINES": {"field": ("Field", ["si_sdr"])}, "SHOWN": ("noisy", "fixed", "learned")}
@@ -34,7 +34,12 @@ def test_only_a_changed_method_is_computed_and_the_readme_follows(pairs, sound, 
         done = CliRunner().invoke(main, ["field", "--workers", "1", "--work", f"work{offset}"])
         assert done.exit_code == 0, done.output
         said.append(done.output)
-    assert "Unchanged: noisy, fixed. Due: learned." in said[1] and "Computing fixed" not in said[1]
+    assert (
+        "Unchanged: noisy, fixed, wiener. Due: learned." in said[1]
+        and "Computing fixed" not in said[1]
+    )
+    timed = Results.load("runs/field").rows.dropna(subset="cpu_seconds")
+    assert set(timed["method"]) == {"wiener"} and len(timed) < 4  # the fresh times alone
     mean = Results.load("runs/field").scores("si_sdr")["learned"].mean()
     assert f"| `learned` | **{mean:.2f}** |" in Path("README.md").read_text(encoding="utf-8")
     assert "**Who wins.** " in Path("pages/field/README.md").read_text(encoding="utf-8")
