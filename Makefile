@@ -39,7 +39,7 @@ speed: .venv/peers
 	$(BIN)/python tools/write_speed_tables.py
 
 # Pins from pyproject.toml: all that the course needs, and the tools of each dependency group.
-COMPILE := $(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate
+COMPILE := $(BIN)/uv pip compile --quiet --universal --upgrade --no-header --no-annotate
 lock: .venv/slow
 	$(COMPILE) pyproject.toml --extra course --extra pesq -o requirements.txt
 	for group in test site slow peers; do $(COMPILE) --no-deps --group $$group -o ci/$$group.txt; done

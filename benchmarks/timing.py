@@ -3,11 +3,12 @@
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from threadpoolctl import threadpool_limits
+
+from sepkit.benchmark.rows.evaluate import processor_time
 
 RUSAGE_MEGABYTES = 1e-6 if sys.platform == "darwin" else 1024e-6
 # A child starts with its parent's peak memory, so a small process stands in between.
@@ -44,9 +45,9 @@ def best_time(run: Callable[[], object], repeats: int = 3, warm_up: bool = True)
     times = []
     with threadpool_limits(1):
         for _ in range(repeats):
-            start = time.process_time()
+            start = processor_time()
             run()
-            times.append(time.process_time() - start)
+            times.append(processor_time() - start)
     return min(times)
 
 

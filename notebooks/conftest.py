@@ -36,7 +36,7 @@ def same_text(stored, new):
     stored, new = (NUMBER.split(re.sub(r"(?m)^n/a: .*$", "", text)) for text in (stored, new))
     return (
         [words.split() for words in stored[::2]] == [words.split() for words in new[::2]]
-    ) and all(map(same_number, stored[1::2], new[1::2]))
+    ) and all(map(same_number, stored[1::2], new[1::2], strict=True))
 
 
 def printed(outputs):

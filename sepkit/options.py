@@ -12,10 +12,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, wraps
 from numbers import Real
-from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin, get_type_hints
+from types import NoneType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
-Result = TypeVar("Result")
 ABOVE_ZERO = math.ulp(0)  # the minimum of an option that must be positive
 _BOOLEANS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
@@ -77,7 +76,7 @@ class Parameter:
     def _number(self, value: Any) -> float:
         try:
             number = float(value) if isinstance(value, str | Real) else math.nan
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             number = math.nan
         low, high = self.option.minimum, self.option.maximum
         if math.isfinite(number) and low <= number <= high and self.kind(number) == number:
@@ -96,7 +95,7 @@ def parameters(function: Callable[..., Any]) -> Mapping[str, Parameter]:
         if argument.kind is not argument.KEYWORD_ONLY:
             continue
         kind, option = hints.get(name, type(argument.default)), Option()
-        while get_origin(kind) in (Annotated, Union, UnionType):
+        while get_origin(kind) in (Annotated, Union):
             kind, *notes = (member for member in get_args(kind) if member is not NoneType)
             option = next((note for note in notes if isinstance(note, Option)), option)
         found[name] = Parameter(name, kind, argument.default, option)
@@ -114,7 +113,7 @@ def convert_options(
     return {name: known[name].convert(value) for name, value in given.items() if value is not None}
 
 
-def checked(function: Callable[..., Result]) -> Callable[..., Result]:
+def checked[Result](function: Callable[..., Result]) -> Callable[..., Result]:
     """Check a function's keyword-only arguments against their annotations, at each call."""
 
     @wraps(function)
@@ -129,7 +128,7 @@ def checked(function: Callable[..., Result]) -> Callable[..., Result]:
 def defaults_when(option: str, value: object, **defaults: Any) -> Callable[..., Any]:
     """Give a method other `defaults` whenever its `option` has this `value`, as a preset does."""
 
-    def decorate(method: Callable[..., Result]) -> Callable[..., Result]:
+    def decorate[Result](method: Callable[..., Result]) -> Callable[..., Result]:
         @wraps(method)
         def call(setting: Any, **given: Any) -> Result:
             return method(setting, **(defaults | given if given.get(option) == value else given))

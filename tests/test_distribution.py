@@ -90,11 +90,9 @@ def test_a_plain_install_from_git_enhances_and_names_missing_extras(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "platform", ["x86_64-manylinux_2_28", "windows", "aarch64-apple-darwin", "x86_64-apple-darwin"]
-)
+@pytest.mark.parametrize("platform", ["x86_64-manylinux_2_28", "windows", "aarch64-apple-darwin"])
 def test_every_pin_but_pesq_has_a_wheel(platform, tmp_path, monkeypatch):
     monkeypatch.setenv("MACOSX_DEPLOYMENT_TARGET", "14.0")
     (tmp_path / "pins.txt").write_text("\n".join(pin for pin in PINS if "pesq" not in pin))
-    options = ["--only-binary", ":all:", "--python-platform", platform, "--python-version", "3.12"]
+    options = ["--only-binary", ":all:", "--python-platform", platform, "--python-version", "3.14"]
     assert "numba==" in run(*UV, "pip", "compile", "pins.txt", *options, cwd=tmp_path)

@@ -158,7 +158,7 @@ def encode(path: Path, chosen: Format, layout: Layout, chunks: Iterable[np.ndarr
                 file.write(chunk[:, order] if order else chunk)
                 written += len(chunk)
         whole = not written or _ends_at(path, written)
-    except (soundfile.LibsndfileError, AssertionError):  # soundfile asserts that all was written
+    except soundfile.LibsndfileError, AssertionError:  # soundfile asserts that all was written
         whole = False
     if not whole:
         raise OSError(errno.EIO, "could not be written whole; is the disk full?", str(path))

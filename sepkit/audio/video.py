@@ -105,6 +105,6 @@ def _holds(muxer: str, stream: Any) -> bool:
         with av.open(io.BytesIO(), "w", muxer) as trial:
             _add_twin(trial, stream)
             trial.start_encoding()
-    except (ValueError, av.FFmpegError):
+    except ValueError, av.FFmpegError:
         return False
     return True

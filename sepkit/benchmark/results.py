@@ -44,7 +44,7 @@ class Results:
     @classmethod
     def from_rows(
         cls, rows: Iterable[dict[str, Any]], record: dict[str, Any], folder: Path, computed: int = 0
-    ) -> "Results":
+    ) -> Results:
         """Gather rows, some of whose values may be absent."""
         columns = [*LABEL_COLUMNS, *ROW_COLUMNS[:2], *record["metrics"], *ROW_COLUMNS[2:]]
         table = pd.DataFrame(list(rows), columns=columns)
@@ -53,7 +53,7 @@ class Results:
         return cls(table.assign(**text, **numbers), record, folder, computed)
 
     @classmethod
-    def load(cls, folder: PathLike) -> "Results":
+    def load(cls, folder: PathLike) -> Results:
         """Read the output folder of a finished run. Its `results.csv` may be gzipped."""
         folder = Path(folder)
         table = next(
@@ -86,7 +86,7 @@ class Results:
         record = json.dumps({"version": FORMAT_VERSION, **self.record}, indent=1)
         folder.write("run.json", record + "\n")
 
-    def _includes(self, other: "Results") -> bool:
+    def _includes(self, other: Results) -> bool:
         theirs = other.rows.set_index(["mixture", "method"])[other.metrics]
         ours = self.rows.set_index(["mixture", "method"]).reindex_like(theirs)
         return bool((theirs.isna() | ((ours - theirs).abs() < 1e-6)).all(axis=None))

@@ -55,7 +55,7 @@ class RunSettings:
     keep_gb: Annotated[float, Option("Disk space for outputs to score later.", 0)] = 6.0
 
     @classmethod
-    def check(cls, **given: Any) -> "RunSettings":
+    def check(cls, **given: Any) -> RunSettings:
         """Convert each parameter, refusing an unknown name or a bad value. None is the default."""
         known = PARAMETERS
         for name in given.keys() - known.keys():

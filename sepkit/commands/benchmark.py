@@ -58,7 +58,7 @@ def command(context: click.Context, **options: Any) -> None:
         raise click.UsageError(f"put options after `{context.invoked_subcommand}`")
 
 
-def _answer(results: "benchmark.Results") -> None:
+def _answer(results: benchmark.Results) -> None:
     from sepkit.benchmark.report import findings, tables
 
     click.echo(f"\n{tables.summary_table(results)}\n\n{findings(results)}")

@@ -137,7 +137,7 @@ def command(
         _enhance_one(to_do[0], settings, quiet)
 
 
-def _enhance_one(job: "Job", settings: "Settings", quiet: bool) -> None:
+def _enhance_one(job: Job, settings: Settings, quiet: bool) -> None:
     from sepkit.files.single import run_job
     from sepkit.storage import remove_leftovers
 
@@ -152,7 +152,7 @@ def _enhance_one(job: "Job", settings: "Settings", quiet: bool) -> None:
 
 
 def _enhance_many(
-    jobs: Sequence["Job"], settings: "Settings", workers: int | None, quiet: bool
+    jobs: Sequence[Job], settings: Settings, workers: int | None, quiet: bool
 ) -> None:
     from sepkit.files.batch import run_jobs
 
@@ -173,13 +173,13 @@ def _enhance_many(
         sys.exit(1)
 
 
-def _with_method(settings: "Settings") -> str:
+def _with_method(settings: Settings) -> str:
     reason = ", which learns from the noise sample" if settings.has_noise else ""
     return f"with {settings.chosen_method.name}{reason}"
 
 
 @contextmanager
-def _seconds_bar() -> Iterator["Progress"]:
+def _seconds_bar() -> Iterator[Progress]:
     """A progress bar that appears, and is imported, only for a long recording."""
     bars: list[Any] = []
 

@@ -65,7 +65,7 @@ def command(
         click.echo(f"{name:{width}}  {value:>7}  {metric.label}{direction}{reason}")
 
 
-def _choose(text: str | None, has_reference: bool, has_transcript: bool) -> "list[Metric]":
+def _choose(text: str | None, has_reference: bool, has_transcript: bool) -> list[Metric]:
     from sepkit.benchmark.rows.measures import load_metrics
     from sepkit.metrics.scores import refuse_without_reference
 
@@ -80,7 +80,7 @@ def _choose(text: str | None, has_reference: bool, has_transcript: bool) -> "lis
 
 
 def _score_folder(
-    reference: Path | None, estimate: Path, metrics: "list[Metric]", as_json: bool
+    reference: Path | None, estimate: Path, metrics: list[Metric], as_json: bool
 ) -> None:
     """A line for each file, and the means. A file that fails is named, and the rest go on."""
     from tqdm import tqdm
@@ -112,18 +112,18 @@ def _score_folder(
             lines.append([label, *(_rounded(scores.get(x, math.nan), columns[x]) for x in columns)])
         first, *widths = (max(map(len, column)) for column in zip(*lines, strict=True))
         for label, *cells in lines:
-            click.echo("  ".join([label.ljust(first), *map(str.rjust, cells, widths)]))
+            click.echo("  ".join([label.ljust(first), *map(str.rjust, cells, widths, strict=True)]))
     if len(rows) < len(files):
         raise ValueError(f"{len(files) - len(rows)} of {len(files)} files could not be scored")
 
 
-def _usable(scores: "Scores") -> "Scores":
+def _usable(scores: Scores) -> Scores:
     if len(scores.missing) == len(scores):
         raise ValueError(f"nothing could be scored: {next(iter(scores.missing.values()))}")
     return scores
 
 
-def _plain(scores: "Scores") -> dict[str, Any]:
+def _plain(scores: Scores) -> dict[str, Any]:
     return {**_nulls(scores), "missing": scores.missing}
 
 
@@ -131,5 +131,5 @@ def _nulls(values: dict[str, float]) -> dict[str, float | None]:
     return {name: None if math.isnan(value) else value for name, value in values.items()}
 
 
-def _rounded(value: float, metric: "Metric") -> str:
+def _rounded(value: float, metric: Metric) -> str:
     return "missing" if math.isnan(value) else f"{value:.{metric.digits}f}"

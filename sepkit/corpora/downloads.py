@@ -32,7 +32,7 @@ class CorpusFile:
     url: str = ""
 
     @classmethod
-    def local(cls, path: Path) -> "CorpusFile":
+    def local(cls, path: Path) -> CorpusFile:
         """Describe a file on this machine."""
         if re.search("[\ud800-\udfff]", str(path)):  # how Python holds bytes that are not UTF-8
             raise ValueError(f"no table can hold the name {str(path)!a}; rename it in UTF-8")

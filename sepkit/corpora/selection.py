@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import cycle, islice, zip_longest
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,8 +12,6 @@ from sepkit.corpora.mixing import LEAD_IN_SECONDS, Recipe, generator
 SNRS = (-10.0, -5.0, 0.0, 5.0, 10.0)
 PAPER_SAMPLE_RATE = 8000
 _LOWEST_FIELD_RATE = 8000  # a telephone's
-
-Item = TypeVar("Item")
 
 
 @dataclass(frozen=True)
@@ -129,7 +126,7 @@ def _scenes(
         yield first, Scene(condition, tuple(sequel), noise, room)
 
 
-def _shuffled_groups(
+def _shuffled_groups[Item](
     items: list[Item], key: Callable[[Item], str], random: np.random.Generator
 ) -> list[list[Item]]:
     groups: dict[str, list[Item]] = {}
@@ -138,7 +135,7 @@ def _shuffled_groups(
     return list(groups.values())
 
 
-def _in_turn(groups: Iterable[list[Item]]) -> list[Item]:
+def _in_turn[Item](groups: Iterable[list[Item]]) -> list[Item]:
     """The first of each group, then the second of each, and so on."""
     return [item for turn in zip_longest(*groups) for item in turn if item is not None]
 

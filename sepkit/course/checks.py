@@ -131,7 +131,7 @@ def verdict(notebook: int | str, answer: Answer, seed: int = 0) -> str:
         return f"{UNATTEMPTED}: write the body of {_raiser(error)}, then run this cell again."
     except WrongAnswerError as error:
         return f"{WRONG}: in {name}, {error}"
-    except (TypeError, ValueError, IndexError, AttributeError):
+    except TypeError, ValueError, IndexError, AttributeError:
         return f"{WRONG}: {name} does not return the kind of result that its docstring asks for."
     return f"{CORRECT}: {name} passed every test."
 

@@ -20,7 +20,7 @@ from sepkit.jupyter import WIDGET_TYPE
 
 LOOK = {"style": {"description_width": "130px"}, "layout": {"width": "360px", "max_width": "98%"}}
 
-shown: list["Panel"] = []  # every panel of this kernel, for `try_extremes`
+shown: list[Panel] = []  # every panel of this kernel, for `try_extremes`
 
 
 def slider(label: str, values: Iterable[float], value: float) -> ipywidgets.SelectionSlider:

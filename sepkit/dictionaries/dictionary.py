@@ -80,7 +80,7 @@ class Dictionary:
         save_archive(path, "dictionary", FORMAT_VERSION, header, {"atoms": atoms})
 
     @classmethod
-    def load(cls, path: PathLike) -> "Dictionary":
+    def load(cls, path: PathLike) -> Dictionary:
         """Read what `save` wrote."""
         header, arrays = load_archive(path, "dictionary", FORMAT_VERSION)
         try:

@@ -8,13 +8,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from sepkit.dictionaries.dictionary import Dictionary
 from sepkit.stft import Analysis
 
 FOLDER = Path(__file__).with_name("data")
-Utterance = TypeVar("Utterance")
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,7 @@ class DictionaryRecipe:
     n_speakers: int | None = None
     per_speaker: int | None = None
 
-    def choose(self, utterances: Iterable[tuple[str, Utterance]]) -> list[Utterance]:
+    def choose[Utterance](self, utterances: Iterable[tuple[str, Utterance]]) -> list[Utterance]:
         """From (speaker, utterance) pairs, the first utterances of the speakers who have most."""
         by_speaker = defaultdict(list)
         for speaker, utterance in utterances:

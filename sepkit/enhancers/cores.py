@@ -7,16 +7,13 @@ BLAS is held to one. NumPy and the compiled loops let other threads run while th
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from typing import TypeVar
 
 import numpy as np
-
-Result = TypeVar("Result")
 
 _THREADS = 2  # each holds a block's spectra in memory, and all of them share one interpreter
 
 
-def map_on_cores(
+def map_on_cores[Result](
     clean: Callable[[np.ndarray], Result], blocks: Iterable[np.ndarray], in_order: bool = False
 ) -> Iterator[Result]:
     """`map` on two threads, unless order matters or BLAS is allowed one (`OMP_NUM_THREADS`)."""

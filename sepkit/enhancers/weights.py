@@ -56,7 +56,7 @@ class Weights:
         save_archive(path, "weights", FORMAT_VERSION, header, halves)
 
     @classmethod
-    def load(cls, path: PathLike) -> "Weights":
+    def load(cls, path: PathLike) -> Weights:
         """Read what `save` wrote, in this version of the format or an earlier one."""
         header, arrays = load_archive(path, "weights", FORMAT_VERSION)
         expected = _expected_shapes(arrays)
@@ -82,6 +82,6 @@ def _expected_shapes(arrays: Mapping[str, np.ndarray]) -> dict[str, tuple[int, .
     try:
         n_atoms, rank = arrays["0.noise_start"].shape
         n_patch_atoms, _ = arrays["0.patch.dictionary"].shape
-    except (KeyError, ValueError):
+    except KeyError, ValueError:
         return {}
     return shapes(count_layers(arrays), n_atoms, n_patch_atoms, rank)

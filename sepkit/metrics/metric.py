@@ -35,7 +35,7 @@ class Metric:
         function: Callable[..., Any],
         higher_is_better: bool = True,
         sample_rate: int | None = None,
-    ) -> "Metric":
+    ) -> Metric:
         """Wrap `function(reference, estimate, sample_rate)` or `function(estimate, sample_rate)`.
 
         It gets (samples,), resampled to any `sample_rate`, and the words or None if it has a

@@ -3,11 +3,9 @@
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
-
-Result = TypeVar("Result")
 
 PAUSE_ENERGY = 1e-4  # of the loudest segment's
 
@@ -26,7 +24,7 @@ class Signals:
     transcript: str | None = None
     _results: dict[Callable[..., Any], Any] = field(default_factory=dict, repr=False)
 
-    def measure(self, function: Callable[..., Result]) -> Result:
+    def measure[Result](self, function: Callable[..., Result]) -> Result:
         """`function(reference, estimate, sample_rate)`, run once however many scores need it."""
         if function not in self._results:
             self._results[function] = function(self.reference, self.estimate, self.sample_rate)

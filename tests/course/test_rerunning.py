@@ -11,8 +11,12 @@ NOTEBOOKS = sorted((Path(__file__).parents[2] / "notebooks").glob("*.ipynb"))
 LESSONS = [path for path in NOTEBOOKS if int(path.name[:2]) <= 12]
 
 
+def symbols(table):
+    return [symbol for symbol in table.get_symbols() if not symbol.is_comp_iter()]
+
+
 def global_reads(table):
-    own = {s.get_name() for s in table.get_symbols() if s.is_global() and s.is_referenced()}
+    own = {s.get_name() for s in symbols(table) if s.is_global() and s.is_referenced()}
     return own.union(*map(global_reads, table.get_children()))
 
 
@@ -21,7 +25,7 @@ def names(source):
     bound, needed, functions = set(), set(), {}
     for statement in ast.parse(source).body:
         table = symtable.symtable(ast.unparse(statement), "cell", "exec")
-        binds = {s.get_name() for s in table.get_symbols() if s.is_assigned() or s.is_imported()}
+        binds = {s.get_name() for s in symbols(table) if s.is_assigned() or s.is_imported()}
         if isinstance(statement, ast.AugAssign | ast.Assign):
             needed |= global_reads(table) - bound
         else:  # a loop reads the variables that it binds
@@ -45,6 +49,7 @@ def taken_over(sources):
 def test_a_name_that_is_taken_over_is_found():
     assert taken_over(["W = 1", "print(W)", "W = 2"]) == {"W"}
     assert taken_over(["Y = 1\ndef f(): return Y", "Y = 2", "f()"]) == {"Y"}
+    assert not taken_over(["a = 1", "print(a)", "[a for a in (2, 3)]"])
     assert not taken_over(["a = 1\nprint(a)", "for a in [2]: print(a)", "def f(a): return a"])
 
 

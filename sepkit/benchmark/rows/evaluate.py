@@ -117,12 +117,12 @@ def _output(request: Request, mixture: Mixture) -> tuple[Any, float | None]:
     # A plug-in that draws from the global generators must not depend on what ran before it.
     random.seed(0)
     np.random.seed(0)  # noqa: NPY002
-    start = _processor_time()
+    start = processor_time()
     output = _ready[entry.key](mixture.noisy, rate, mixture.noise_sample)
-    return output, _processor_time() - start
+    return output, processor_time() - start
 
 
-def _processor_time() -> float:
+def processor_time() -> float:
     """Of this process, and of the programs that it has started and waited for."""
     times = os.times()
     return time.process_time() + times.children_user + times.children_system

@@ -23,7 +23,7 @@ class Sound:
     gain: float
 
     @classmethod
-    def encode(cls, samples: np.ndarray, sample_rate: int) -> "Sound":
+    def encode(cls, samples: np.ndarray, sample_rate: int) -> Sound:
         """Pack (samples,) that are not all zero."""
         gain = 2.0 ** math.ceil(math.log2(1.001 * float(np.abs(samples).max())))
         integers = np.rint(samples.astype(float) / gain * 2**23).astype(np.int32) << 8

@@ -11,11 +11,9 @@ from importlib import import_module
 from importlib.util import find_spec, module_from_spec, spec_from_file_location
 from pathlib import Path
 from types import ModuleType
-from typing import Any, TypeVar
+from typing import Any
 
 from sepkit.corpora.downloads import file_hash
-
-Function = TypeVar("Function", bound=Callable[..., Any])
 
 
 @dataclass(frozen=True)
@@ -27,7 +25,7 @@ class Declaration:
     higher_is_better: bool = True
 
 
-def plugin(
+def plugin[Function: Callable[..., Any]](
     *,
     sample_rate: int | None = None,
     files: Iterable[str | os.PathLike[str]] = (),
@@ -120,7 +118,7 @@ def locate(text: str) -> Source:
             return Source(module, name, file, Path.cwd())
     try:
         spec = find_spec(module)
-    except (ImportError, ValueError):
+    except ImportError, ValueError:
         spec = None
     if spec is None or not spec.has_location:
         raise ValueError(
