@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 _EXISTING = click.Path(exists=True, path_type=Path)
 _COUNT = click.IntRange(min=1)
-_FOR_UNROLLED = {"noise", "steps", "start", "batches", "recogniser"}
+_FOR_UNROLLED = {"noise", "steps", "start"}
 
 
 @click.command(name="learn", short_help="Learn a dictionary, or train the unrolled model.")
@@ -48,8 +48,6 @@ _FOR_UNROLLED = {"noise", "steps", "start", "batches", "recogniser"}
 @click.option("--noise", multiple=True, type=_EXISTING, help="unrolled: noise to train with.")
 @click.option("--steps", type=_COUNT, help="unrolled: training steps.")
 @click.option("--start", type=_EXISTING, help="unrolled: the weights to begin at.")
-@click.option("--batches", type=_COUNT, help="unrolled: batches in a step.  [default: 1]")
-@click.option("--recogniser", metavar="MODEL", help="unrolled: a Whisper model to train against.")
 @click.option("--seed", type=click.IntRange(min=0), help="[default: 0]")
 @click.option("--shipped", metavar="NAME", help="Repeat the recipe of a shipped dictionary.")
 @click.option("--overwrite", is_flag=True, help="Replace the output if it exists.")
@@ -172,7 +170,5 @@ def _train_unrolled(
         seed=given.get("seed", 0),
         progress=not quiet,
         start=given.get("start"),
-        batches=given.get("batches", 1),
-        recogniser=given.get("recogniser"),
     )
     click.echo(f"Wrote {output}")

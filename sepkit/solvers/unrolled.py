@@ -58,11 +58,11 @@ def unrolled(
     A layer reads as many of the lowest bands as it has weights for. `hints` are maps that compare
     the first layer's bands with a noise sample. The codes start from them, or else from zero.
     """
-    frames, like = all_bands.shape[:-1], {"dtype": all_bands.dtype, "device": all_bands.device}
+    frames, dtype = all_bands.shape[:-1], all_bands.dtype
     first_mask = sigmoid(xp, 2 * contrast(all_bands, xp.mean(all_bands, axis=-2, keepdims=True)))
     M = first_mask[..., :0]
-    H = xp.zeros((*frames, 1, weights["0.spectrum.encoder"].shape[1]), **like)
-    P = xp.zeros((*frames, 0, weights["0.patch.encoder"].shape[1]), **like)
+    H = xp.zeros((*frames, 1, weights["0.spectrum.encoder"].shape[1]), dtype=dtype)
+    P = xp.zeros((*frames, 0, weights["0.patch.encoder"].shape[1]), dtype=dtype)
     if hints:
         H, P = encode(xp, hints, weights["0.spectrum.hints"], weights["0.patch.hints"])
 
@@ -73,7 +73,7 @@ def unrolled(
         if n_bands > M.shape[-1]:  # bands that no layer has read yet
             M = xp.concat([M, first_mask[..., M.shape[-1] : n_bands]], axis=-1)
             missing = (*frames, n_bands // PATCH_BANDS - P.shape[-2], P.shape[-1])
-            P = xp.concat([P, xp.zeros(missing, **like)], axis=-2)
+            P = xp.concat([P, xp.zeros(missing, dtype=dtype)], axis=-2)
 
         activations = sigmoid(xp, H[..., 0, :] @ w["noise_start"] + w["noise_bias"])
         floor, L = fit_noise(xp, Y, M, activations)

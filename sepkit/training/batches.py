@@ -10,6 +10,7 @@ from sepkit.enhancers import bands
 from sepkit.enhancers.pipeline import level
 from sepkit.solvers.unrolled import N_HINTS
 from sepkit.training.draws import log_uniform
+from sepkit.training.recordings import Recordings
 from sepkit.training.sources import N_FRAMES, NOISE_FRAMES, Sources, has_treble
 from sepkit.training.spectra import HERTZ, band_products, colour, high_pass, low_pass
 
@@ -37,15 +38,14 @@ class Batches:
     frames, low bands), are zero for a mixture without a noise sample.
     """
 
-    def __init__(self, sources: Sources, seed: int, stream: int = 0, n_streams: int = 1) -> None:
-        self.seed = (seed, stream)
-        pace = n_streams**-0.5  # many streams have variety enough, and can reuse their sounds more
-        self.voices = Pool(sources.voice, 3 * pace, *self.seed, 1)
-        self.noises = Pool(sources.noise, 1.2 * pace, *self.seed, 2)
-        self.rumbles = Pool(sources.rumble, 0.1 * pace, *self.seed, 3)
+    def __init__(self, recordings: Recordings, seed: int) -> None:
+        sources, self.seed = Sources(recordings), seed
+        self.voices = Pool(sources.voice, 3, seed, 0, 1)
+        self.noises = Pool(sources.noise, 1.2, seed, 0, 2)
+        self.rumbles = Pool(sources.rumble, 0.1, seed, 0, 3)
 
     def __getitem__(self, step: int) -> tuple[np.ndarray, ...]:
-        rng = np.random.default_rng([*self.seed, 0, step])
+        rng = np.random.default_rng([self.seed, 0, 0, step])
         mixtures = [self._mixture(rng, step) for _ in range(BATCH_SIZE)]
         return tuple(np.stack(part, axis=1) for part in zip(*mixtures, strict=True))
 

@@ -1,10 +1,9 @@
-"""The optimisation loop, with checkpoints from which it resumes."""
+"""The optimisation loop, with checkpoints from which it resumes exactly."""
 
 import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -12,10 +11,8 @@ from tqdm import tqdm
 
 from sepkit.storage import atomic_path
 from sepkit.training.batches import Batches
-from sepkit.training.feed import feed
 from sepkit.training.muon import Muon
 from sepkit.training.objective import Objective
-from sepkit.training.recogniser import Misheard
 
 CHECKPOINT_STEPS = 200
 _WARM_UP_STEPS = 100
@@ -25,26 +22,23 @@ _COMPILE_FROM_STEPS = 1000  # a shorter run would not repay the wait
 
 def fit(
     start: Mapping[str, np.ndarray],
-    streams: Sequence[Batches],
+    batches: Batches,
     steps: int,
     learning_rate: float,
     *,
     checkpoint: Path,
     identity: str,
-    recogniser: str | None = None,
     progress: bool = False,
 ) -> dict[str, np.ndarray]:
     """Train from `start`, or go on from `checkpoint` if it belongs to the run `identity`."""
-    device = "cuda" if torch.cuda.is_available() else "cpu"
-    compiled = steps >= _COMPILE_FROM_STEPS and bool(shutil.which(_COMPILER))
-    objective = Objective(device, compiled, Misheard(recogniser, device) if recogniser else None)
-    learner = Learner(start, objective)
+    worth_compiling = steps >= _COMPILE_FROM_STEPS and bool(shutil.which(_COMPILER))
+    learner = Learner(start, Objective(worth_compiling))
     done = learner.restore(checkpoint, identity) if checkpoint.exists() else 0
 
-    running, batches = 0.0, feed(streams, range(done, steps), device)
-    bar = tqdm(batches, "training", steps, initial=done, disable=not progress)
-    for step, batch in enumerate(bar, done):
-        value = learner.step(batch, learning_rate * schedule(step, steps))
+    running = 0.0
+    bar = tqdm(range(done, steps), "training", steps, initial=done, disable=not progress)
+    for step in bar:
+        value = learner.step(batches[step], learning_rate * schedule(step, steps))
         running += (value - running) / min(step - done + 1, CHECKPOINT_STEPS)
         bar.set_postfix_str(f"loss {running:.2f}", refresh=False)
         if (step + 1) % CHECKPOINT_STEPS == 0:
@@ -63,8 +57,7 @@ class Learner:
     def __init__(self, start: Mapping[str, np.ndarray], objective: Objective) -> None:
         self.objective = objective
         self.weights = {
-            name: torch.tensor(array, device=objective.device, requires_grad=True)
-            for name, array in start.items()
+            name: torch.tensor(array, requires_grad=True) for name, array in start.items()
         }
         matrix_parts = ("encoder", "dictionary", "pull", "step", "hints")
         matrices = [w for name, w in self.weights.items() if name.endswith(matrix_parts)]
@@ -72,9 +65,9 @@ class Learner:
         adam = torch.optim.AdamW(others, betas=(0.9, 0.98), weight_decay=0.0, fused=True)
         self.optimisers = [Muon(matrices), adam]
 
-    def step(self, batch: Sequence[Any], rate: float) -> float:
+    def step(self, batch: Sequence[np.ndarray], rate: float) -> float:
         """Descend once, and return the loss from before."""
-        value = self.objective(self.weights, *batch)
+        value = self.objective(self.weights, *map(torch.from_numpy, batch))
         value.backward()
         torch.nn.utils.clip_grad_norm_(self.weights.values(), 10.0, error_if_nonfinite=True)
         for optimiser in self.optimisers:
@@ -93,10 +86,10 @@ class Learner:
 
     def restore(self, path: Path, identity: str) -> int:
         """Take up a saved run, and return the number of steps that it had done."""
-        state = torch.load(path, self.objective.device, weights_only=True)
+        state = torch.load(path, weights_only=True)
         if state["identity"] != identity:
             raise ValueError(
-                f"{path} is from a run with other recordings or options; "
+                f"{path} is from a run with other recordings, steps, seed or start; "
                 "delete it, or choose another output"
             )
         for name, tensor in self.weights.items():

@@ -57,8 +57,7 @@ def envelope_mismatch(estimate: Tensor, speech: Tensor) -> Tensor:
     """One minus the correlation of third-octave envelopes over 400 ms, as in STOI."""
 
     def envelopes(power: Tensor) -> Tensor:
-        segments = (power @ _THIRD_OCTAVES.to(power.device) + 1e-9).sqrt()
-        segments = segments.unflatten(1, (-1, _SEGMENT_FRAMES))
+        segments = (power @ _THIRD_OCTAVES + 1e-9).sqrt().unflatten(1, (-1, _SEGMENT_FRAMES))
         return segments - segments.mean(2, keepdim=True)
 
     estimate, target = envelopes(estimate), envelopes(speech)
@@ -75,9 +74,8 @@ def disturbance(estimate: Tensor, mixture: Tensor, speech: Tensor) -> Tensor:
     differences of under a quarter are masked, an added sound counts for more than a missing one,
     and the worst moments count most. The constants were fitted to PESQ on development mixtures.
     """
-    half_barks = _HALF_BARKS.to(speech.device)
-    target, estimate = speech @ half_barks, estimate @ half_barks
-    level = (target + 0.01 * mixture @ half_barks)[..., 5:30].sum((1, 2), keepdim=True)
+    target, estimate = speech @ _HALF_BARKS, estimate @ _HALF_BARKS
+    level = (target + 0.01 * mixture @ _HALF_BARKS)[..., 5:30].sum((1, 2), keepdim=True)
     target, estimate = (p * (p.shape[1] / (level + 1e-10)) for p in (target, estimate))
     gain = (target.sum(2, keepdim=True) + 7e-6) / (estimate.sum(2, keepdim=True) + 7e-6)
     estimate = estimate * gain.clamp(3e-4, 5)

@@ -1,6 +1,5 @@
 """The model and its losses as one function of the weights, in PyTorch."""
 
-from collections.abc import Callable
 from typing import Any
 
 import torch
@@ -31,18 +30,11 @@ class Objective:
     """The loss of some weights on a batch.
 
     `compiled` fuses the element-wise steps, which takes a minute or two and then is much faster.
-    `misheard` is a further loss, from the cleaned and the clean samples (see `recogniser.py`).
     """
 
-    def __init__(
-        self,
-        device: str,
-        compiled: bool = False,
-        misheard: Callable[[Tensor, Tensor], Tensor] | None = None,
-    ) -> None:
-        self.device, self.misheard = device, misheard
-        fast = device == "cuda" or bool(torch.cpu.get_capabilities().get("avx512_bf16"))
-        self.half_precision = torch.autocast(device, torch.bfloat16, enabled=fast)
+    def __init__(self, compiled: bool) -> None:
+        fast = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+        self.half_precision = torch.autocast("cpu", torch.bfloat16, enabled=fast)
         options = {"cpp.use_decompose_tanh": True}
         self.run_layers, self.output_loss = (
             torch.compile(function, dynamic=False, options=options, disable=not compiled)
@@ -59,12 +51,7 @@ class Objective:
         }
         with self.half_precision:
             mask, total = self.run_layers({**weights, **by_frame}, powers, hints)
-        output = resynthesised(mask, *spectra)
-        total = total + self.output_loss(output.power, output.error_power, powers[0], powers[1])
-        if self.misheard:
-            with self.half_precision:
-                total = total + self.misheard(output.samples, output.clean_samples)
-        return total
+        return total + self.output_loss(*resynthesised(mask, *spectra), powers[0], powers[1])
 
 
 def _run_layers(weights: Weights, powers: Tensor, hints: Tensor) -> tuple[Tensor, Any]:

@@ -7,7 +7,6 @@ from pathlib import Path
 import sepkit
 from sepkit.enhancers.weights import Weights, shipped_weights
 from sepkit.install import require
-from sepkit.metrics.words import load_whisper
 from sepkit.storage import PathLike
 
 # Steps and learning rate: for the project's recordings, and for adapting to a user's.
@@ -22,8 +21,6 @@ def train_unrolled(
     seed: int = 0,
     progress: bool = False,
     start: PathLike | None = None,
-    batches: int = 1,
-    recogniser: str | None = None,
 ) -> Weights:
     """Train the unrolled model, and save it as `output`.
 
@@ -31,29 +28,19 @@ def train_unrolled(
     Training begins at the weights in the file `start`. Without one it begins at the shipped
     weights if you give recordings, and otherwise at random ones. A run that was stopped goes on
     from its checkpoint beside `output`, and ends as it would have.
-
-    Each step takes `batches` batches of 14 mixtures. `recogniser` names a Whisper model, and the
-    loss then also asks that it hears the cleaned voice as it hears the clean one.
     """
     require("train", "torch")
-    if recogniser:
-        require("wer", "transformers")
     from sepkit.training.batches import Batches
     from sepkit.training.draws import RATE
     from sepkit.training.fit import fit
     from sepkit.training.initial import initial_weights, with_all_layers
     from sepkit.training.recordings import read_recordings
-    from sepkit.training.sources import Sources
 
     adapting = speech is not None or noise is not None
     usual_steps, rate = ADAPTING if adapting else FULL_RUN
     steps = usual_steps if steps is None else steps
     if steps < 1 or seed < 0:
         raise ValueError(f"steps must be 1 or more and the seed 0 or more, not {steps} and {seed}")
-    if batches < 1:
-        raise ValueError(f"batches must be 1 or more, not {batches}")
-    if recogniser:
-        load_whisper(recogniser)  # a wrong name should not wait for the recordings
     trained = Weights.load(start) if start else shipped_weights() if adapting else None
     first = with_all_layers(trained.arrays, seed) if trained else initial_weights(seed)
     recordings = read_recordings(speech, noise, progress)
@@ -62,8 +49,6 @@ def train_unrolled(
         "sepkit": sepkit.__version__,
         "start": dict(trained.origin) if trained else "random",
         "steps": steps,
-        "batches": batches,
-        "recogniser": recogniser,
         "seed": seed,
         "speech_seconds": sum(map(len, recordings.speech)) // RATE,
         "noise_seconds": sum(map(len, recordings.noise)) // RATE,
@@ -71,16 +56,9 @@ def train_unrolled(
     }
     identity = repr(origin) + hashlib.sha256(b"".join(map(bytes, first.values()))).hexdigest()
     checkpoint = Path(f"{output}.checkpoint")
-    sources = Sources(recordings)
+    batches = Batches(recordings, seed)
     arrays = fit(
-        first,
-        [Batches(sources, seed, stream, batches) for stream in range(batches)],
-        steps,
-        rate * batches ** (1 / 3),  # a steadier gradient allows longer steps
-        checkpoint=checkpoint,
-        identity=identity,
-        recogniser=recogniser,
-        progress=progress,
+        first, batches, steps, rate, checkpoint=checkpoint, identity=identity, progress=progress
     )
     weights = Weights(arrays, origin)
     weights.save(output)

@@ -85,10 +85,8 @@ def test_unrolled_gets_the_files_and_settings(folder, tmp_path, monkeypatch):
     start = "--algorithm", "unrolled", "-o", tmp_path / "weights.npz"
     learn(*start)
     learn(*start, folder, "--noise", folder / "one.wav", "--steps", 3, "--seed", 2)
-    learn(*start, "--batches", 4, "--recogniser", "a/b")
-    assert (calls[2]["batches"], calls[2]["recogniser"]) == (4, "a/b")
-    left_out = dict.fromkeys(["speech", "noise", "steps", "start", "recogniser"])
-    assert calls[0] == {**left_out, "seed": 0, "batches": 1, "progress": True}
+    left_out = dict.fromkeys(["speech", "noise", "steps", "start"])
+    assert calls[0] == {**left_out, "seed": 0, "progress": True}
     assert [path.name for path in calls[1]["speech"]] == ["one.wav", "silent.wav", "two.flac"]
     assert (calls[1]["noise"], calls[1]["steps"], calls[1]["seed"]) == ([folder / "one.wav"], 3, 2)
 

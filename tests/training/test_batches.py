@@ -8,29 +8,28 @@ from sepkit.training import noises, voices
 from sepkit.training.batches import BATCH_SIZE, Batches
 from sepkit.training.draws import RATE
 from sepkit.training.recordings import Recordings, clean_target
-from sepkit.training.sources import N_FRAMES, Sources
+from sepkit.training.sources import N_FRAMES
 from sepkit.training.spectra import band_products, short_spectrum
 
 
 @pytest.fixture(scope="module")
-def sources():
+def recordings():
     speech = [demo.speech(name, RATE) for name in demo.speech_names()[::8]]
     # Users' folders hold clicks of a few samples, and long silences.
     odd = [np.ones(3, "f"), np.eye(1, 299_999, dtype="f")[0]]
-    return Sources(Recordings(speech, [demo.noise("train", RATE), *odd]))
+    return Recordings(speech, [demo.noise("train", RATE), *odd])
 
 
-def test_a_batch_depends_only_on_seed_and_step(sources):
-    in_order = Batches(sources, seed=1)
+def test_a_batch_depends_only_on_seed_and_step(recordings):
+    in_order = Batches(recordings, seed=1)
     first, later = in_order[0][0], in_order[3][0]
-    assert np.array_equal(Batches(sources, seed=1)[3][0], later)
+    assert np.array_equal(Batches(recordings, seed=1)[3][0], later)
     assert not np.array_equal(first, later)
-    assert not np.array_equal(Batches(sources, seed=2)[0][0], first)
-    assert not np.array_equal(Batches(sources, seed=1, stream=1)[0][0], first)
+    assert not np.array_equal(Batches(recordings, seed=2)[0][0], first)
 
 
-def test_the_three_powers_belong_to_one_mixture(sources):
-    source = Batches(sources, seed=0)
+def test_the_three_powers_belong_to_one_mixture(recordings):
+    source = Batches(recordings, seed=0)
     for step in range(5):
         (Y, S), powers, hints = source[step]
         np.testing.assert_allclose(band_products(S, S), powers[1], rtol=1e-3, atol=1e-12)

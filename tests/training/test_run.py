@@ -13,12 +13,10 @@ from sepkit.training import batches, train_unrolled
 from sepkit.training.draws import RATE
 from sepkit.training.initial import initial_weights
 from sepkit.training.recordings import Recordings
-from sepkit.training.sources import Sources
 
 torch = pytest.importorskip("torch")
 fit = pytest.importorskip("sepkit.training.fit")
 objective = pytest.importorskip("sepkit.training.objective")
-feed = pytest.importorskip("sepkit.training.feed").feed
 pytestmark = pytest.mark.slow
 
 
@@ -48,16 +46,12 @@ def test_the_fast_clip_has_the_gradient_of_clip(limits):
     assert torch.equal(fast, plain)
 
 
-@pytest.fixture
-def sources():
-    return Sources(Recordings([demo.speech("italian_man_1", RATE)], [demo.noise("train", RATE)]))
-
-
-def test_training_from_random_weights_lowers_the_error(files, sources, tmp_path):
-    batch = _, powers, hints = batches.Batches(sources, 0)[0]
+def test_training_from_random_weights_lowers_the_error(files, tmp_path):
+    recordings = Recordings([demo.speech("italian_man_1", RATE)], [demo.noise("train", RATE)])
+    batch = _, powers, hints = batches.Batches(recordings, 0)[0]
     start = initial_weights(0, n_atoms=16, n_patch_atoms=8)
     settings = {"learning_rate": 0.05, "checkpoint": tmp_path / "state", "identity": ""}
-    trained = fit.fit(start, [[batch] * 40], steps=40, **settings)
+    trained = fit.fit(start, [batch] * 40, steps=40, **settings)
 
     def error_db(arrays):
         *_, last = unrolled(np, bands.compress(powers[0]), arrays, list(hints))
@@ -66,24 +60,6 @@ def test_training_from_random_weights_lowers_the_error(files, sources, tmp_path)
         return 10 * np.log10(errors / mixture.sum(axis=(1, 2))).mean()
 
     assert error_db(trained) < error_db(start) - 1
-
-
-def test_a_step_gets_its_own_batch_from_every_stream(files, sources):
-    streams = [batches.Batches(sources, 0, stream, 2) for stream in range(2)]
-    for step, found in zip((3, 4), feed(streams, range(3, 5), "cpu"), strict=True):
-        for part, *halves in zip(found, *(stream[step] for stream in streams), strict=True):
-            np.testing.assert_array_equal(part, np.concatenate(halves, axis=1))
-
-
-def test_a_recogniser_changes_what_is_learned_and_a_wrong_name_is_refused(files, tmp_path):
-    pytest.importorskip("transformers")
-    plain, taught = (
-        train_unrolled(tmp_path / "w.npz", steps=1, recogniser=name, **files)
-        for name in (None, "openai/whisper-tiny")
-    )
-    assert not np.array_equal(plain.arrays["4.mask_bias"], taught.arrays["4.mask_bias"])
-    with pytest.raises(ValueError, match="name a Whisper model"):
-        train_unrolled(tmp_path / "w.npz", steps=1, recogniser=str(tmp_path), **files)
 
 
 def test_own_recordings_start_from_the_shipped_weights(files, tmp_path):
