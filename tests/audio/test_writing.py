@@ -41,6 +41,13 @@ def test_lossy_formats_work_at_every_rate_that_they_accept(tmp_path, tones, endi
         assert (found, decoded.shape) == (rate, (3_001, 2))
 
 
+@pytest.mark.parametrize("rate", [44_100, 48_000])
+@pytest.mark.parametrize("ending", [".mp3", ".m4a", ".ogg"])
+def test_stereo_that_outlasts_an_encoders_buffer_is_written_whole(tmp_path, tones, ending, rate):
+    write_audio(tmp_path / f"a{ending}", tones(3 * rate, 2, rate), rate)
+    assert read_audio(tmp_path / f"a{ending}")[0].shape == (3 * rate, 2)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems demand Unicode names")
 @pytest.mark.parametrize("ending", [".wav", ".mp3"])
 def test_a_name_need_not_be_utf8(tmp_path, tones, ending):
