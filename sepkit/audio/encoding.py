@@ -12,6 +12,7 @@ import numpy as np
 
 from sepkit.audio.decoding import open_container
 from sepkit.audio.formats import PCM_CODECS, Format
+from sepkit.audio.interrupts import signals_held
 from sepkit.audio.recording import Layout
 from sepkit.audio.video import copy_streams
 
@@ -76,7 +77,9 @@ def _encoded(stream: Any, layout: Layout, chunks: Iterable[np.ndarray]) -> Itera
     for chunk in chunks:
         frame = av.AudioFrame.from_ndarray(chunk.reshape(1, -1), "flt", stream.codec_context.layout)
         frame.sample_rate, frame.time_base, frame.pts = rate, Fraction(1, rate), position
-        yield from with_whole_delay(stream.encode(frame))
+        with signals_held():
+            packets = stream.encode(frame)
+        yield from with_whole_delay(packets)
         position += len(chunk)
     # A last packet of padding alone would make an MP3 state too long a length.
     yield from with_whole_delay([p for p in stream.encode(None) if p.duration or not p.size])
