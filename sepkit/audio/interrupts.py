@@ -10,11 +10,14 @@ from contextlib import ExitStack, contextmanager
 def signals_held() -> Iterator[None]:
     """Let Ctrl-C and `kill` take effect after the block, and not in it."""
     arrived: list[int] = []
-    with ExitStack() as afterwards:
-        afterwards.callback(lambda: arrived and signal.raise_signal(arrived[0]))
-        if threading.current_thread() is threading.main_thread():  # no other gets signals
-            for number in (signal.SIGINT, signal.SIGTERM):
-                if callable(handler := signal.getsignal(number)):
-                    afterwards.callback(signal.signal, number, handler)
-                    signal.signal(number, lambda which, _: arrived.append(which))
-        yield
+    try:
+        with ExitStack() as restore:
+            if threading.current_thread() is threading.main_thread():  # no other gets signals
+                for number in (signal.SIGINT, signal.SIGTERM):
+                    if callable(handler := signal.getsignal(number)):
+                        restore.callback(signal.signal, number, handler)
+                        signal.signal(number, lambda which, _: arrived.append(which))
+            yield
+    finally:
+        if arrived:
+            signal.raise_signal(arrived[0])
