@@ -81,8 +81,10 @@ def _encoded(stream: Any, layout: Layout, chunks: Iterable[np.ndarray]) -> Itera
             packets = stream.encode(frame)
         yield from with_whole_delay(packets)
         position += len(chunk)
+    with signals_held():
+        packets = stream.encode(None)
     # A last packet of padding alone would make an MP3 state too long a length.
-    yield from with_whole_delay([p for p in stream.encode(None) if p.duration or not p.size])
+    yield from with_whole_delay([p for p in packets if p.duration or not p.size])
 
 
 def with_whole_delay(packets: list[Any]) -> list[Any]:
