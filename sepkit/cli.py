@@ -5,10 +5,9 @@ import gc
 import io
 import signal
 import sys
-import threading
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -16,6 +15,7 @@ import click
 
 from sepkit import __version__
 from sepkit.install import MissingExtraError
+from sepkit.interrupts import on_signal
 from sepkit.storage import describe_error
 
 COMMANDS = ("enhance", "methods", "score", "learn", "course", "data", "benchmark")
@@ -40,17 +40,9 @@ def _one_line_errors() -> Iterator[None]:
         sys.exit(128 + signal.SIGINT)
 
 
-@contextmanager
-def _tidy_exit_on_terminate() -> Iterator[None]:
+def _tidy_exit_on_terminate() -> AbstractContextManager[None]:
     """Let `kill` unwind like Ctrl-C, so that half-written files are removed."""
-    if threading.current_thread() is not threading.main_thread():
-        yield
-        return
-    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)
+    return on_signal(signal.SIGTERM, lambda number: sys.exit(128 + number))
 
 
 def _show_warning(message: Warning | str, *_: Any, **__: Any) -> None:

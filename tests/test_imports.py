@@ -11,8 +11,8 @@ import sepkit
 
 PACKAGE = Path(sepkit.__file__).parent
 LAYERS = [
-    *("install", "jupyter", "options", "storage", "samples", "audio", "demo", "stft", "solvers"),
-    "dictionaries",
+    *("install", "interrupts", "jupyter", "options", "storage", "samples"),
+    *("audio", "demo", "stft", "solvers", "dictionaries"),
     *("enhancers", "metrics", "files", "corpora", "benchmark", "training", "course"),
     *("commands", "cli", "__main__"),
 ]

@@ -12,9 +12,9 @@ import numpy as np
 
 from sepkit.audio.decoding import open_container
 from sepkit.audio.formats import PCM_CODECS, Format
-from sepkit.audio.interrupts import signals_held
 from sepkit.audio.recording import Layout
 from sepkit.audio.video import copy_streams
+from sepkit.interrupts import signals_held
 
 _BITS_PER_SAMPLE, _MAX_BITS_PER_SECOND = 3, 128_000  # for each channel of a lossy output
 

@@ -3,7 +3,7 @@ from contextlib import suppress
 
 import pytest
 
-from sepkit.audio.interrupts import signals_held
+from sepkit.interrupts import signals_held
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
