@@ -32,3 +32,14 @@ def signals_held() -> Iterator[None]:
     finally:
         if arrived:
             signal.raise_signal(arrived[0])
+
+
+def between_signals[Item](items: Iterator[Item]) -> Iterator[Item]:
+    """The same items, with the signals held while each one is made."""
+    while True:
+        try:
+            with signals_held():
+                item = next(items)
+        except StopIteration:
+            return
+        yield item

@@ -17,6 +17,7 @@ from sepkit.audio.formats import OPUS_RATES, PCM_CODECS
 from sepkit.audio.packets import LONGEST_FRAME, kind_of, origin_of, pieces, stated_end
 from sepkit.audio.recording import CHUNK_SAMPLES, SPEAKERS, TAGS, Layout, Recording, Report
 from sepkit.audio.timeline import Shifted, keep_time, place
+from sepkit.interrupts import between_signals
 
 _OPTIONS = {
     # Only formats that hold their own audio: a playlist could name other files, or addresses.
@@ -26,8 +27,6 @@ _OPTIONS = {
 }
 # So that damage shows: an AVI is read by its index, and bare AAC keeps its true byte positions.
 _FLAGS = {"avi": "+sortdts", "aac": "+noparse+nofillin"}
-# Before version 19, a tag that is not UTF-8 would otherwise stop PyAV from opening the file.
-_LENIENT_TAGS = {"metadata_errors": "replace"} if int(av.__version__.split(".")[0]) < 19 else {}
 
 
 def open_container(path: Path, **options: str) -> Any:
@@ -35,8 +34,7 @@ def open_container(path: Path, **options: str) -> Any:
     with path.open("rb") as file:
         if file.read(12)[8:] == b"WAVE":  # its header may be stale
             options["ignore_length"] = "1"
-    name = f"file:{path.absolute()}"
-    return av.open(name, container_options=_OPTIONS | options, **_LENIENT_TAGS)
+    return av.open(f"file:{path.absolute()}", container_options=_OPTIONS | options)
 
 
 def probe(path: Path) -> Recording:
@@ -116,7 +114,7 @@ def _decode(path: Path, kind: str, rate: int, start: int, report: Report) -> Ite
         frames = keep_time(pieces(container, origin, report), report)
         codec = stream.codec_context
         decoded_rate, n_channels = codec.sample_rate, codec.channels
-        chunks = place(_as_floats(frames, codec, report), decoded_rate)
+        chunks = place(between_signals(_as_floats(frames, codec, report)), decoded_rate)
         if rate != decoded_rate:
             chunks = _resampled(chunks, decoded_rate, rate, n_channels)
         for chunk in _without_padding(chunks, round((stated_end(container) - origin) * rate)):

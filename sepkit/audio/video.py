@@ -10,6 +10,7 @@ import av
 
 from sepkit.audio.decoding import clean_tags, is_cover, open_container
 from sepkit.audio.packets import kind_of, origin_of
+from sepkit.interrupts import between_signals
 
 _STREAM_TAGS = ("language", "title", "filename", "mimetype", "alpha_mode")
 
@@ -71,7 +72,7 @@ def _add_twin(file: Any, stream: Any) -> Any:
 def _packets(source: Any, twins: dict[int, Any]) -> Iterator[Any]:
     """Each packet for its twin, on the clock of the cleaned sound, which starts at 0."""
     origin = origin_of(source)
-    for packet in source.demux():
+    for packet in between_signals(source.demux()):
         if packet.size and packet.stream.index in twins:
             shift = round(origin / packet.time_base)
             packet.pts = None if packet.pts is None else packet.pts - shift
