@@ -59,6 +59,11 @@ def dies(audio, rate):
         os._exit(1)
     return audio
 
+def grows(audio, rate, kept=[]):
+    kept.append(np.ones(310_000_000, np.uint8))
+    time.sleep(1.1)
+    return audio
+
 def late(audio, rate):
     return np.pad(audio, (80, 0))
 
@@ -155,6 +160,15 @@ def test_a_method_that_kills_its_worker_costs_only_its_own_rows(pairs, sound):
         results = benchmark.run(**pairs, methods="mine:dies,mine:smooth")
     failed = results.rows[results.rows["si_sdr"].isna()]
     assert failed[["mixture", "method"]].to_numpy().tolist() == [["s1_1", "dies"]]
+
+
+@pytest.mark.slow
+def test_a_worker_that_grows_is_replaced_quietly(pairs, recwarn):
+    pytest.importorskip("psutil")
+    results = benchmark.run(**pairs, methods="mine:grows")
+    assert results.rows["si_sdr"].notna().all()
+    assert len(Path("loads.txt").read_text().split()) > 2
+    assert not recwarn.list
 
 
 def test_scores_do_not_depend_on_the_number_of_workers(pairs):

@@ -9,6 +9,7 @@ import multiprocessing
 import os
 import secrets
 import threading
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, ThreadPoolExecutor, wait
 from contextlib import ExitStack, contextmanager
@@ -79,6 +80,8 @@ def _in_child(run: str, task: Task) -> list[Answer]:
     key = run, threading.get_ident()
     if key not in _children:
         multiprocessing.current_process().daemon = False  # or a Dask worker could have no child
+        # loky replaces a child that has grown by 300 MB, as networks do. No row is lost.
+        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
         _children[key] = ProcessPoolExecutor(
             1,
             timeout=_IDLE_SECONDS,
