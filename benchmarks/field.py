@@ -6,6 +6,7 @@ The tables of the input and the peers are kept below --output. Delete one to com
 """
 
 import warnings
+from functools import partial
 from pathlib import Path
 
 import click
@@ -26,7 +27,12 @@ from sepkit.storage import write_file
 
 DICTIONARY_METHODS = "whle,whls,sparse-coding"
 # The networks are slow, so they score only the conditions that need them.
-NETWORKS = {"dnsmos": "studio", "wer": "clean_room,room,loud_noise"}
+_WITH_WORDS = "clean_room,room,loud_noise"
+NETWORKS = {
+    "dnsmos": {"metrics": "dnsmos", "noises": "studio"},
+    "wer": {"metrics": "wer", "noises": _WITH_WORDS},
+    "wav2vec": {"metrics": "wer[model=facebook/wav2vec2-base-960h]", "noises": _WITH_WORDS},
+}
 PAUSE_ENERGY, PAUSE_MARGIN_FRAMES = 1e-6, 10
 MOST_DB = 100  # for noise that is gone altogether
 
@@ -81,8 +87,8 @@ def measure(spec, quick, **run):
     parts = {"scores": lambda: scores(entry, spec, **run)}
     if entry.label != NOISY:
         parts["steady"] = lambda: steady_noises(entry, run["split"])
-    for metric, noises in {} if quick or entry.informed else NETWORKS.items():
-        parts[metric] = lambda m=metric, n=noises: scores(entry, spec, metrics=m, noises=n, **run)
+    for name, choice in {} if quick or entry.informed else NETWORKS.items():
+        parts[name] = partial(scores, entry, spec, **choice, **run)
     for name, compute in parts.items():
         if spec not in (NOISY, *PEERS):
             yield name, compute()
@@ -111,6 +117,7 @@ def tables(parts):
     yield "Steady noise removed under the words (dB)", table(parts["steady"], "under_words")
     if "wer" in parts:
         yield "Whisper-base's word errors (%)", table(parts["wer"], "wer")
+        yield "The word errors of wav2vec 2.0 (%)", table(parts["wav2vec"], "wer")
         yield "Studio voices: DNSMOS overall", by_snr(parts["dnsmos"], "dnsmos_ovrl")
     studio = rows[rows["noise"] == "studio"]
     yield "Studio voices: SI-SDR (dB)", by_snr(studio, "si_sdr")
@@ -129,7 +136,7 @@ def tables(parts):
 @click.option("--split", type=click.Choice(SPLITS), default="dev", show_default=True)
 @click.option("--method", "methods", multiple=True, default=["unrolled", "unrolled-informed"])
 @click.option("--peers", default="rnnoise,deepfilternet", show_default=True)
-@click.option("--quick", is_flag=True, help="Leave out DNSMOS, Whisper and the dictionary methods.")
+@click.option("--quick", is_flag=True, help="Leave out DNSMOS, words and the dictionary methods.")
 @click.option("--output", type=Path, default="results/publish/field", show_default=True)
 @click.option("--workers", type=int)
 def main(methods, peers, quick, **run):

@@ -42,13 +42,13 @@ def _dnsmos(part: str, subject: str) -> Metric:
 def _word_errors(model: str = words.DEFAULT_MODEL, language: str = "en") -> Metric:
     def check() -> None:
         require("wer", "jiwer", "torch", "transformers")
-        words.load_whisper(model)
+        words.load_recogniser(model)
 
     return _Harm(
         "wer",
         partial(words.word_errors, model=model, language=language),
         f"Word errors (%, {Path(model).name})",
-        description="The share of the words that the speech recogniser Whisper gets wrong.",
+        description="The share of the words that a speech recogniser gets wrong.",
         transcript_will_do=True,
         check=check,
     )

@@ -112,7 +112,30 @@ def test_word_errors_by_name_and_from_a_folder(speech, tmp_path):
     past_one_window = np.pad(speech, (29 * RATE, 0)) + np.pad(speech, (0, 29 * RATE))
     assert score(None, past_one_window, RATE, TINY, " ".join(2 * said))["wer"] < 45
 
-    words.load_whisper("openai/whisper-tiny").save_pretrained(tmp_path / "mine")
+    words.load_recogniser("openai/whisper-tiny").save_pretrained(tmp_path / "mine")
     assert score(speech, speech, RATE, f"wer[model={tmp_path / 'mine'}]")["wer"] == 0
     with pytest.raises(ValueError, match="could not load"):
+        score(speech, speech, RATE, f"wer[model={tmp_path}]")
+
+
+@pytest.mark.slow
+def test_word_errors_of_a_ctc_recogniser(speech, tmp_path):
+    pytest.importorskip("jiwer")
+    pytest.importorskip("transformers")
+    model = "facebook/wav2vec2-base-960h"
+    metric, said = (
+        f"wer[model={model}]",
+        words.transcribe(speech, RATE, model, "en").lower().split(),
+    )
+    assert len(said) > 4
+    other = " ".join(["zebra,", *said[1:]])
+    assert score(None, speech, RATE, metric, other)["wer"] == pytest.approx(100 / len(said))
+    assert score(speech, hiss(speech, 1), RATE, metric)["wer"] > 80
+    past_one_window = np.pad(speech, (29 * RATE, 0)) + np.pad(speech, (0, 29 * RATE))
+    assert score(None, past_one_window, RATE, metric, " ".join(2 * said))["wer"] < 30
+
+    recogniser = words.load_recogniser(model)
+    recogniser.save_pretrained(tmp_path)
+    recogniser.model.wav2vec2.save_pretrained(tmp_path)  # without the layer that spells
+    with pytest.raises(ValueError, match="neither Whisper nor a CTC"):
         score(speech, speech, RATE, f"wer[model={tmp_path}]")
