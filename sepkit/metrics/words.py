@@ -17,6 +17,7 @@ from sepkit.samples import resample
 
 DEFAULT_MODEL = "openai/whisper-base"
 _WINDOW_SECONDS = 30
+_SHORTEST_WORD_SECONDS = 0.05  # wav2vec 2.0 fails on less than its first frame
 _TOKENS_A_SECOND = 12  # more than anyone says; it ends the loops that Whisper falls into
 
 _heard: dict[tuple[str, str, bytes], str] = {}
@@ -46,8 +47,9 @@ def transcribe(audio: np.ndarray, sample_rate: int, model: str, language: str) -
     rate = recogniser.feature_extractor.sampling_rate
     samples = resample(audio, sample_rate, rate).astype(np.float32)
     key = model, language, hashlib.sha256(samples.tobytes()).digest()
-    if key not in _heard and samples.any():
-        options = _listening_options(recogniser.model, len(samples) / rate, language)
+    seconds = len(samples) / rate
+    if key not in _heard and samples.any() and seconds >= _SHORTEST_WORD_SECONDS:
+        options = _listening_options(recogniser.model, seconds, language)
         _heard[key] = recogniser(samples, **options)["text"]
     return _heard.get(key, "")
 

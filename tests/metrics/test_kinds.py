@@ -131,6 +131,7 @@ def test_word_errors_of_a_ctc_recogniser(speech, tmp_path):
     other = " ".join(["zebra,", *said[1:]])
     assert score(None, speech, RATE, metric, other)["wer"] == pytest.approx(100 / len(said))
     assert score(speech, hiss(speech, 1), RATE, metric)["wer"] > 80
+    assert score(None, hiss(speech, 1)[:160], RATE, metric, "word")["wer"] == 100
     past_one_window = np.pad(speech, (29 * RATE, 0)) + np.pad(speech, (0, 29 * RATE))
     assert score(None, past_one_window, RATE, metric, " ".join(2 * said))["wer"] < 30
 
