@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Callable, Iterator
+from itertools import batched, chain
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +14,7 @@ from sepkit.audio.packets import kind_of, origin_of
 from sepkit.interrupts import between_signals
 
 _STREAM_TAGS = ("language", "title", "filename", "mimetype", "alpha_mode")
+_PACKETS_AT_ONCE = 16  # holding the signals takes longer than reading one packet
 
 
 def check_streams(video: Path, output: Path, muxer: str) -> None:
@@ -72,7 +74,8 @@ def _add_twin(file: Any, stream: Any) -> Any:
 def _packets(source: Any, twins: dict[int, Any]) -> Iterator[Any]:
     """Each packet for its twin, on the clock of the cleaned sound, which starts at 0."""
     origin = origin_of(source)
-    for packet in between_signals(source.demux()):
+    groups = batched(source.demux(), _PACKETS_AT_ONCE, strict=False)
+    for packet in chain.from_iterable(between_signals(groups)):
         if packet.size and packet.stream.index in twins:
             shift = round(origin / packet.time_base)
             packet.pts = None if packet.pts is None else packet.pts - shift
